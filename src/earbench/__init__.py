@@ -1,0 +1,1 @@
+"""Psychoacoustic experiments, from the calibrated sample to the posterior."""

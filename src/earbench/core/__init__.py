@@ -1,0 +1,1 @@
+"""What every other package shares: units, sounds, trials, settings and errors."""
