@@ -1,0 +1,1 @@
+"""What an experiment file can ask to be fitted, with likelihoods and gradients."""
