@@ -1,0 +1,49 @@
+"""What the fit of any kind of model gives to the command line and the report."""
+
+from typing import Any, Protocol
+
+import pandas as pd
+
+from earbench.core.errors import EarbenchError
+from earbench.store.tables import Table
+
+_ORIGINS = ("real", "simulated", "demo")
+
+
+class Fit(Protocol):
+    """The module of a model kind in this package has two functions.
+
+    `expected_columns(experiment)` names the columns by which the header of a CSV file is found, and
+    `fit(table, experiment, *, seed)` takes a `Table` of trials and returns one of these.
+    """
+
+    @property
+    def origin(self) -> str:
+        """ "real", "simulated" or "demo": see `origin_of`."""
+
+    @property
+    def converged(self) -> bool:
+        """False makes `earbench fit` say so and exit with an error."""
+
+    def summary(self) -> list[str]:
+        """The result in plain words, one paragraph an item."""
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The tables to print, by title. Their indexes are not shown."""
+
+    def as_json(self) -> dict[str, Any]:
+        """What `--json` prints, to which the command adds `origin` and `converged`."""
+
+
+def origin_of(table: Table) -> str:
+    """The mark that an exported table carries. A table from elsewhere counts as real."""
+    if not table.has("origin"):
+        return "real"
+    # A foreign table may use this name for something else.
+    marks = {str(text).casefold() for text in set(table.text("origin"))} & set(_ORIGINS)
+    if len(marks) > 1:
+        raise EarbenchError(
+            f"the table mixes {' and '.join(sorted(marks))} trials",
+            remedy=f"Analyse one kind at a time, as with --where origin={min(marks)}.",
+        )
+    return marks.pop() if marks else "real"
