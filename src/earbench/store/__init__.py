@@ -1,0 +1,1 @@
+"""What is kept on disk: logs, and the tables that users bring and take away."""
