@@ -1,1 +1,23 @@
 """Psychoacoustic experiments, from the calibrated sample to the posterior."""
+
+import importlib
+from typing import Any
+
+from earbench.core.version import __version__ as __version__
+
+# Public name -> its module. They load on first use, so that a command pays only for its own work.
+_HOMES = {
+    "EarbenchError": "earbench.core.errors",
+    "load_experiment": "earbench.design",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'earbench' has no attribute '{name}'")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from collections.abc import Iterable, Mapping
 from functools import cache
 from types import ModuleType
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
@@ -9,6 +10,7 @@ from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, ModelWrapValidatorHandler, model_validator
 
 from earbench.core.errors import suggest
+from earbench.core.units import Unit
 
 KeyPath = tuple[str | int, ...]
 
@@ -54,6 +56,41 @@ class Settings(BaseModel):
     @classmethod
     def _class_for(cls, data: dict[str, Any]) -> type[Self]:
         return cls
+
+    def parameters(self) -> dict[str, tuple[float, str]]:
+        """Each number's value and base unit ("" if none), by a name such as `masker.level`."""
+        found = {}
+        for name, field in type(self).model_fields.items():
+            value = getattr(self, name)
+            if isinstance(value, Settings):
+                found |= {f"{name}.{inner}": entry for inner, entry in value.parameters().items()}
+            elif isinstance(value, int | float) and not isinstance(value, bool):
+                found[name] = (value, _unit_in([*field.metadata, field.annotation]))
+        return found
+
+    def with_values(self, values: Mapping[str, float]) -> Self:
+        """A validated copy with some of its `parameters` changed."""
+        fields = {name: getattr(self, name) for name in self.model_fields_set}
+        nested: dict[str, dict[str, float]] = {}
+        for path, value in values.items():
+            name, _, inner = path.partition(".")
+            if inner:
+                nested.setdefault(name, {})[inner] = value
+            else:
+                fields[name] = value
+        fields |= {name: getattr(self, name).with_values(inner) for name, inner in nested.items()}
+        return self.model_validate(fields)
+
+
+def _unit_in(annotations: Iterable[Any]) -> str:
+    for annotation in annotations:
+        if (
+            unit := annotation.base
+            if isinstance(annotation, Unit)
+            else _unit_in(get_args(annotation))
+        ):
+            return unit
+    return ""
 
 
 def _respell(value: Any, annotation: Any) -> Any:

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
 REFERENCE_PASCALS = 20e-6
+SILENT = -300.0  # dB SPL. The level `off`: far below the smallest code, yet a number to store.
 
 # Base unit -> how it may be written -> size in the base unit. Decimal keeps 100 ms equal to 0.1 s.
 _SPELLINGS = {
@@ -82,6 +83,8 @@ class Unit:
     def parse(self, value: Any) -> Any:
         if not isinstance(value, str):
             return value
+        if self.base == "dB SPL" and value.strip().casefold() == "off":
+            return SILENT
         number, unit = _split(value)
         known = find_unit(unit)
         if known and known[0] == self.base:

@@ -1,0 +1,27 @@
+"""Where a lab's files are: in the current folder, or bundled with earbench."""
+
+from pathlib import Path
+
+from earbench.core.errors import EarbenchError, suggest
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel holds copies of the folders that a checkout has at its top.
+BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent.parent
+
+
+def find_file(name: str | Path, folder: str) -> Path:
+    """A YAML file given as a path, or as a name in the lab's `folder`, or as a bundled name."""
+    path = Path(name)
+    if path.is_file():
+        return path
+    known: dict[str, Path] = {}
+    for place in (Path(folder), Path(), BUNDLED / folder):
+        for file in sorted(place.glob("*.[yY]*[mM][lL]")):
+            if str(name).casefold() in (file.stem.casefold(), file.name.casefold()):
+                return file
+            known.setdefault(file.stem, file)
+    raise EarbenchError(
+        f"there is no such file, here, in {folder}/ or bundled with earbench",
+        file=name,
+        remedy=suggest(path.stem, known),
+    )

@@ -1,0 +1,73 @@
+"""A rig file: one booth's sound card, headphones, screen and level ceiling."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from earbench.core.settings import SettingError, Settings
+from earbench.core.units import Days, DbSpl, Unit
+from earbench.design.document import read_document
+from earbench.design.folders import BUNDLED, find_file
+
+DEFAULT_CEILING = 85.0  # dB SPL
+
+
+def _whole_hertz(value: Any) -> Any:
+    return Unit("Hz", "44100 Hz").parse(value)
+
+
+SampleRate = Annotated[int, BeforeValidator(_whole_hertz), Field(ge=8_000, le=192_000)]
+
+
+class Channels(Settings):
+    """Channel numbers, from 1."""
+
+    left: Annotated[int, Field(ge=1, le=256)] = 1
+    right: Annotated[int, Field(ge=1, le=256)] = 2
+
+    @model_validator(mode="after")
+    def _differ(self) -> Self:
+        if self.left == self.right:
+            raise SettingError("both ears have the same channel. Give each its own.")
+        return self
+
+
+class Device(Settings):
+    name: str
+    host_api: str
+    outputs: Channels = Field(default_factory=Channels)
+
+
+class Headphones(Settings):
+    model: str
+    serial: str = ""
+
+
+class Rig(Settings):
+    device: Device
+    sample_rate: SampleRate
+    headphones: Headphones
+    max_level: Annotated[DbSpl, Field(ge=20, le=120)] = DEFAULT_CEILING
+    calibration_valid_for: Annotated[Days, Field(gt=0, le=3660)] = 365.25
+    screen: Annotated[int, Field(ge=1)] = 1
+    """The participant's display, from 1."""
+
+
+@dataclass(frozen=True)
+class RigFile:
+    path: Path
+    rig: Rig
+
+    @property
+    def records(self) -> Path:
+        """The folder of this rig's calibrations and checks."""
+        beside = Path("configs") if self.path.parent == BUNDLED / "configs" else self.path.parent
+        return beside / f"{self.path.stem}.records"
+
+
+def load_rig(name: str | Path) -> RigFile:
+    """Read a rig, given as a path, a name in `configs/`, or a bundled name."""
+    document = read_document(find_file(name, "configs"))
+    return RigFile(document.file, document.validate(Rig, document.tree))

@@ -1,0 +1,1 @@
+"""Tasks, each a table of interval patterns and their right answers."""

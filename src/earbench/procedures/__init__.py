@@ -1,0 +1,1 @@
+"""Which Δ comes next."""

@@ -1,0 +1,1 @@
+"""The sounds that an experiment file can name."""
