@@ -23,4 +23,6 @@ class ForcedChoice(Paradigm):
 
 @cache
 def _patterns(m: int) -> Sequence[Pattern]:
-    return spelled(FROM_REFERENCE, *("A" * place + "B" + "A" * (m - 1 - place) for place in range(m)))
+    return spelled(
+        FROM_REFERENCE, *("A" * place + "B" + "A" * (m - 1 - place) for place in range(m))
+    )
