@@ -62,14 +62,14 @@ def interpolated(exact: Curve, chance: float, *, signed: bool = False) -> Curve:
 
     def slope(x: Floats) -> Floats:
         d = np.sinh(x)
-        return (exact(d) - origin) / d**power
+        return np.asarray((exact(d) - origin) / d**power)
 
     # An even series in x suits a task that cannot tell d′ from −d′, and halves the work.
     nodes = end * np.cos(np.pi * (np.arange(64) + 0.5) / 64)
     half = slope(nodes[:32])
     values = np.concatenate([half, slope(nodes[32:]) if signed else half[::-1]])
     series = np.polynomial.Chebyshev.fit(nodes, values, 63, domain=[-end, end])
-    return lambda d: np.asarray(origin + d**power * series(np.arcsinh(d)))
+    return lambda d: np.asarray(origin + d**power * series(np.arcsinh(d)), dtype=float)
 
 
 def solve(rising: Curve, target: Floats, low: float) -> Floats:

@@ -42,7 +42,7 @@ def decide(
             return np.asarray(np.abs(y - y.mean(axis=-1, keepdims=True)).argmax(axis=-1) + 1)
         case "oddity", _:
             pair_is_low = np.median(y, axis=-1) < d / 2
-            return np.where(pair_is_low, y.argmax(axis=-1) + 1, y.argmin(axis=-1) + 1)
+            return np.asarray(np.where(pair_is_low, y.argmax(axis=-1), y.argmin(axis=-1)) + 1)
         case _:
             return np.where(_evidence_for_first(observer, y, d, rove) > 0, 1, 2)
 

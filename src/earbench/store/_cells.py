@@ -11,6 +11,8 @@ from earbench.core.units import find_unit
 
 NUMBER = re.compile(r"([+\-−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d{1,3})?)\s*([^\d.,]*)")
 _GROUPED = re.compile(r"[+\-−]?[1-9]\d{0,2}[.,]\d{3}")
+# Thousands that cannot be mistaken: 1 000,5 and 1'000 and 1,000.5 and 1.000.000.
+_THOUSANDS = re.compile(r"[+\-−]?[1-9]\d{0,2}([\s'’]|[.,](?=\d{3}[.,]))\d{3}(\1\d{3})*(?!\d|\1\d)")
 _BRACKETED = re.compile(r"(.{1,200})[(\[]([^()\[\]]{1,20})[)\]]\s*")
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "none", "null"}
 _TRUTH = {"true": 1.0, "false": 0.0}
@@ -24,6 +26,16 @@ def column_keys(heading: str) -> tuple[str, ...]:
         "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold())) or text
         for text in spellings
     )
+
+
+def comparable(cell: str) -> str | float:
+    """Equal for cells that differ only in letter case, or in the spelling of a plain number."""
+    match = NUMBER.fullmatch(cell)
+    return float(_with_point(match[1])) if match and not match[2] else cell.casefold()
+
+
+def _with_point(digits: str) -> str:
+    return digits.replace("−", "-").replace(",", ".")
 
 
 class CellReader:
@@ -45,6 +57,8 @@ class CellReader:
     def number(self, cell: str, *, empty: bool) -> float:
         cell = cell.strip()
         match = NUMBER.fullmatch(cell)
+        if not match and (large := _THOUSANDS.match(cell)):
+            match = NUMBER.fullmatch(large[0].replace(large[1], "") + cell[large.end() :])
         if not match:
             word = cell.casefold()
             if word in _TRUTH:
@@ -56,9 +70,9 @@ class CellReader:
             raise ValueError(f"'{cell[:60]}' is not a number. Write it like 1234.5.")
         digits, written = match.groups()
         if _GROUPED.fullmatch(digits) and not self._is_decimal(digits[-4]):
-            whole, fraction = digits[:-4] + digits[-3:], digits + "0"
+            whole, fraction = digits[:-4] + digits[-3:], f"{digits[:-4]}.{digits[-3:]}0"
             raise ValueError(f"'{digits}' could mean {whole} or {fraction}. Write one of those.")
-        digits = digits.replace("−", "-").replace(",", ".")
+        digits = _with_point(digits)
         size = self._size(cell, written or self._heading_unit)
         value = float(digits) if size == 1 else float(Decimal(digits) * size)
         if not math.isfinite(value):

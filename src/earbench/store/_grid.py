@@ -21,6 +21,7 @@ MAX_COLUMNS = 2000
 _ROWS_SEARCHED = 60
 _SEPARATORS = "\t;,"  # On a tie the first wins, since commas also stand in numbers and prose.
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 _SAVE_AS = "Save the table as 'CSV UTF-8'."
 
 Row = tuple[int, list[str]]  # The line on which it starts, and its cells.
@@ -38,7 +39,7 @@ def read_grid(path: Path, expect: Sequence[str]) -> Grid:
     separators = _SEPARATORS
     if declared := _SEPARATOR_LINE.match(text):
         text, separators = text[declared.end() :], declared[1]
-    keys = {column_keys(name)[0] for name in expect}
+    keys = {column_keys(name)[0] for name in expect if not name.isdecimal()}
     tops = {separator: _top(path, text, separator) for separator in separators}
     separator = max(tops, key=lambda separator: _plausibility(tops[separator], keys))
     rows = _rows(path, text, separator)
@@ -48,7 +49,7 @@ def read_grid(path: Path, expect: Sequence[str]) -> Grid:
     start = _find_header(path, top, keys)
     header = top[start][1]
     width = _extent(header)
-    if _all_numbers(header):
+    if _is_data(header) and not _expected(header, keys):
         header = []
         width = median_high(_extent(cells) for _, cells in top[start:])
     else:
@@ -67,6 +68,9 @@ def read_grid(path: Path, expect: Sequence[str]) -> Grid:
     if not lines:
         cause = "there are no rows under the header"
         raise EarbenchError(cause, file=path, remedy="Check that this is the right file.")
+    if (first := cells[-width].strip()).casefold().rstrip(":") in _SUMMARIES:
+        cause, place = f"the last row is a summary ('{first}'), not data", f"line {lines[-1]}"
+        raise EarbenchError(cause, file=path, place=place, remedy="Remove it.")
     headings = [(header[i].strip() if header else "") or str(i + 1) for i in range(width)]
     return Grid(headings, tuple(cells[i::width] for i in range(width)), lines, separator)
 
@@ -114,11 +118,11 @@ def _top(path: Path, text: str, separator: str) -> list[Row]:
     return rows
 
 
-def _plausibility(top: list[Row], keys: set[str]) -> tuple[int, int]:
-    """The expected names that a separator brings out, and the rows that it splits alike."""
+def _plausibility(top: list[Row], keys: set[str]) -> tuple[int, float]:
+    """The expected names that a separator brings out, and the share of rows split alike."""
     widths = Counter(len(cells) for _, cells in top if len(cells) > 1)
     found = max((_expected(cells, keys) for _, cells in top), default=0)
-    return found, max(widths.values(), default=0)
+    return found, max(widths.values()) / len(top) if widths else 0
 
 
 def _find_header(path: Path, top: list[Row], keys: set[str]) -> int:
@@ -128,9 +132,9 @@ def _find_header(path: Path, top: list[Row], keys: set[str]) -> int:
         range(len(top)), key=lambda i: (_expected(top[i][1], keys), _extent(top[i][1]) >= usual)
     )
     for line, cells in top[:start]:
-        filled = [cell for cell in cells if cell.strip()]
-        numeric = any(NUMBER.fullmatch(cell.strip()) for cell in filled)
-        if _all_numbers(cells) or (numeric and len(filled) >= max(usual, 3)):
+        numeric = [bool(NUMBER.fullmatch(cell.strip())) for cell in cells if cell.strip()]
+        # A title may hold a number too ("Booth, 2"), but it is seldom as wide as the table.
+        if (all(numeric) and len(numeric) > 1) or (any(numeric) and len(numeric) >= usual):
             cause = f"this looks like data, but the table starts on line {top[start][0]}"
             remedy = "Move it into the table, or remove it."
             raise EarbenchError(cause, file=path, place=f"line {line}", remedy=remedy)
@@ -146,8 +150,10 @@ def _extent(cells: list[str]) -> int:
     return next(i for i in range(len(cells), 0, -1) if cells[i - 1].strip())
 
 
-def _all_numbers(cells: list[str]) -> bool:
-    return all(NUMBER.fullmatch(cell.strip()) for cell in cells if cell.strip())
+def _is_data(cells: list[str]) -> bool:
+    """Whether at least half of the filled cells are numbers, as in no header or title."""
+    numeric = [bool(NUMBER.fullmatch(cell.strip())) for cell in cells if cell.strip()]
+    return 2 * sum(numeric) >= len(numeric)
 
 
 def _wrong_width(path: Path, line: int, found: int, width: int) -> EarbenchError:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from earbench.core.errors import EarbenchError, suggest
-from earbench.store._cells import CellReader, column_keys
+from earbench.store._cells import CellReader, column_keys, comparable
 from earbench.store._grid import read_grid
 
 if TYPE_CHECKING:
@@ -99,8 +99,16 @@ class Table:
             _columns=tuple(self._columns[i] for _, i in chosen),
         )
 
-    def where(self, keep: ArrayLike) -> Self:
-        """The rows for which `keep` is true."""
+    def where(self, keep: Mapping[str, str] | ArrayLike) -> Self:
+        """The rows that a mask marks, or else those that have each column's given value.
+
+        A value matches in any letter case, or as a number. "*" matches any cell that is filled in.
+        """
+        if isinstance(keep, Mapping):
+            table = self
+            for name, value in keep.items():
+                table = table.where(table._having(name, str(value)))
+            return table
         mask = np.asarray(keep, dtype=bool)
         lines, kept = self.lines[mask], mask.tolist()
         columns = tuple(list(compress(column, kept)) for column in self._columns)
@@ -111,6 +119,15 @@ class Table:
         import pandas as pd
 
         return pd.DataFrame({name: self.text(name) for name in self.names})
+
+    def _having(self, name: str, value: str) -> list[bool]:
+        cells, wanted = self.text(name), comparable(_clean(value))
+        distinct = dict.fromkeys(cells)
+        chosen = {c for c in distinct if (c if value == "*" else comparable(c) == wanted)}
+        if not chosen:
+            shown = ", ".join(cell[:40] for cell in list(distinct)[:10])
+            raise self.error(None, name, f"no row has '{value}'", f"Its values include: {shown}.")
+        return [cell in chosen for cell in cells]
 
     def _matches(self, name: str) -> list[int]:
         """The columns of this very name, or else those that differ only in spelling."""
