@@ -9,6 +9,8 @@ from earbench.core.version import __version__ as __version__
 _HOMES = {
     "EarbenchError": "earbench.core.errors",
     "load_experiment": "earbench.design",
+    "simulate": "earbench.simulation.study",
+    "trials": "earbench.analysis.trials",
 }
 __all__ = list(_HOMES)
 

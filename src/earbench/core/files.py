@@ -1,7 +1,21 @@
 """Writing a file so that a crash leaves the old one or the new one, never a part."""
 
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
+
+from earbench.core.errors import EarbenchError
+
+
+def sync(descriptor: int) -> None:
+    """Return once the file's data would survive a power cut."""
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # There, fsync stops at the drive's cache.
+        import fcntl
+
+        with suppress(OSError):  # Network drives do not offer it.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
 def write_whole(path: Path, data: bytes) -> None:
@@ -11,7 +25,7 @@ def write_whole(path: Path, data: bytes) -> None:
         with draft.open("wb") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            sync(file.fileno())
         draft.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
@@ -23,3 +37,16 @@ def write_whole(path: Path, data: bytes) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def check_replaceable(path: Path, signature: bytes) -> None:
+    """An output may replace only an earlier one of its kind, which has `signature` at its start."""
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise EarbenchError("this is not a plain file", file=path, remedy="Give a file's name.")
+    with path.open("rb") as file:
+        start = file.read(1024)
+    if start and signature not in start:
+        cause = "this file exists, and is not an earlier output of this command"
+        raise EarbenchError(cause, file=path, remedy="Choose another name, or remove it.")

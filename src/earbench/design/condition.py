@@ -47,9 +47,16 @@ class Condition:
     text: Text
     practice: Practice | None
 
-    @property
+    @cached_property
     def soa(self) -> float:
+        """Seconds between the first two onsets, with each roved parameter at its centre."""
         return round(self.stimulus.total_duration + self.timing.isi, 9)
+
+    @cached_property
+    def timing_is_fixed(self) -> bool:
+        """Whether every interval lasts as long as every other."""
+        stimuli = map(self.stimulus.with_values, self.extremes())
+        return all(each.total_duration == self.stimulus.total_duration for each in stimuli)
 
     @cached_property
     def gaps(self) -> list[float]:

@@ -54,6 +54,18 @@ class Rig(Settings):
     screen: Annotated[int, Field(ge=1)] = 1
     """The participant's display, from 1."""
 
+    def hardware(self) -> dict[str, str]:
+        """What a calibration depends on."""
+        outputs = self.device.outputs
+        return {
+            "device": self.device.name,
+            "host API": self.device.host_api,
+            "outputs": f"left {outputs.left}, right {outputs.right}",
+            "sample rate": f"{self.sample_rate} Hz",
+            "headphones": self.headphones.model,
+            "headphone serial": self.headphones.serial,
+        }
+
 
 @dataclass(frozen=True)
 class RigFile:

@@ -14,7 +14,7 @@ COLUMNS = {
     "rt": "Seconds from the last interval's onset to the response.",
     "feedback": "What the listener was shown: right or wrong. Empty if nothing.",
     "track": "The adaptive track within the block, from 1. Empty for constant stimuli.",
-    "presentation": "The trial's place in the order in which the block was answered, from 1.",
+    "presentation": "The trial's place among all that the listener has answered, from 1.",
     "visit": "The listener's session, from 1.",
     "time": "When the trial was logged, in ISO 8601.",
     "protocol": "The protocol's version, from 1. Each amendment adds one.",

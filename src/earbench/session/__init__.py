@@ -1,0 +1,1 @@
+"""The trial loop, and what it needs before a sound may play."""

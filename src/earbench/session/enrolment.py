@@ -1,0 +1,40 @@
+"""Giving a new listener a counterbalancing slot."""
+
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from earbench.core.errors import EarbenchError
+from earbench.design.experiment import Experiment
+from earbench.store.events import Enrolled
+from earbench.store.log import Log, LogFile
+from earbench.store.study import Study, clean_id
+
+
+def check_enrolment(study: Study, listener: str, *, new: bool) -> Path | None:
+    """The listener's log, if there is one yet. Refuses an ID that does not go with `new`."""
+    if new and clean_id(listener) not in study.listeners():
+        return None
+    path = study.find(listener, remedy="To enrol a new listener, add --new.")
+    log = LogFile(path)
+    if log.withdrawn:
+        cause = f"{log.listener} has withdrawn"
+        raise EarbenchError(cause, file=path, remedy="Enrol someone else under a new ID.")
+    if not new and not log.enrolment:
+        cause = f"{log.listener} is not enrolled yet"
+        raise EarbenchError(cause, file=path, remedy="Add --new.")
+    return path
+
+
+def enrol(study: Study, experiment: Experiment, log: Log) -> None:
+    """Take the lowest free slot. The lock keeps two booths from taking the same one."""
+    with study.lock:
+        enrolments = (other.enrolment for other in study.logs() if not other.withdrawn)
+        taken = {enrolment.slot for enrolment in enrolments if enrolment}
+        enrol_in_slot(experiment, log, next(slot for slot in count(1) if slot not in taken))
+
+
+def enrol_in_slot(
+    experiment: Experiment, log: Log, slot: int, truth: dict[str, Any] | None = None
+) -> None:
+    log.append(Enrolled(slot=slot, order=experiment.block_order(log.listener, slot), truth=truth))

@@ -1,0 +1,76 @@
+"""Checks before the first sound: is the rig calibrated, and can it play every possible trial?"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import timedelta
+
+import numpy as np
+
+from earbench.core.errors import EarbenchError
+from earbench.core.sound import Sound
+from earbench.design.condition import Condition, Span
+from earbench.design.experiment import Experiment
+from earbench.design.rig import RigFile
+from earbench.session.output import Output, Unplayable
+from earbench.store.calibration import Calibration
+from earbench.store.records import now
+
+# Fresh noise peaks higher than any one sample of it shows: this much leaves about one in a million.
+_RANDOM_MARGIN = 10 ** (3 / 20)
+
+
+def calibrations(rig: RigFile) -> list[Calibration]:
+    """Oldest first."""
+    return Calibration.history(rig.records, "calibration")
+
+
+def calibrated_output(rig: RigFile) -> Output:
+    """The rig's output under its newest calibration, which has to be valid still."""
+    remedy = f"Run `earbench calibrate {rig.path}`."
+    if not (history := calibrations(rig)):
+        raise EarbenchError("this rig has no calibration", file=rig.path, remedy=remedy)
+    calibration = history[-1]
+    for part, present in rig.rig.hardware().items():
+        if (then := calibration.hardware.get(part, "")).casefold() != present.casefold():
+            cause = f"the calibration was made with {part} '{then}', and the rig has '{present}'"
+            raise EarbenchError(cause, file=rig.path, remedy=remedy)
+    expiry = calibration.time + timedelta(days=rig.rig.calibration_valid_for)
+    if now() > expiry:
+        cause = f"the calibration of {calibration.time:%Y-%m-%d} expired on {expiry:%Y-%m-%d}"
+        raise EarbenchError(cause, file=rig.path, remedy=remedy)
+    return Output(calibration, rig.rig.max_level)
+
+
+def extreme_sounds(
+    condition: Condition, rate: int, span: Span | None = None, frequencies: Iterable[float] = ()
+) -> Iterator[Sound]:
+    """One interval at each extreme of Δ and the roves. Intervals never overlap, so that is all."""
+    for values in condition.extremes(span, list(frequencies)):
+        yield condition.stimulus.with_values(values).render(rate, np.random.RandomState(0))
+
+
+def check_condition(condition: Condition, output: Output, span: Span | None = None) -> None:
+    # Between calibrated frequencies the gain is monotonic, so its peaks lie on them.
+    measured = {reading.frequency_hz for reading in output.calibration.readings}
+    for sound in extreme_sounds(condition, output.rate, span, measured):
+        output.codes(sound)
+        if condition.stimulus.random:
+            louder = (replace(part, carrier=part.carrier * _RANDOM_MARGIN) for part in sound.parts)
+            replace(output, ceiling=np.inf).codes(replace(sound, parts=tuple(louder)))
+
+
+def check_playable(experiment: Experiment, output: Output) -> None:
+    """Refuse a protocol that could exceed the ceiling, clip or leave the calibrated range."""
+    if experiment.sample_rate not in (None, output.rate):
+        raise experiment.document.error(
+            ("sample_rate",),
+            f"the protocol asks for {experiment.sample_rate} Hz, and the rig runs at "
+            f"{output.rate} Hz. Use another rig, or change one of them.",
+        )
+    for condition in experiment.conditions:
+        try:
+            check_condition(condition, output)
+        except Unplayable as error:
+            error.file = experiment.document.file
+            error.place = experiment.describe(condition.levels)
+            raise

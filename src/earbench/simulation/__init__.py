@@ -1,0 +1,1 @@
+"""Listeners with known parameters, run through the real trial loop."""
