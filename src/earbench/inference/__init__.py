@@ -1,0 +1,1 @@
+"""Bayesian computation for any smooth density. Nothing here knows about hearing."""

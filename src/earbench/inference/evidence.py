@@ -1,0 +1,136 @@
+"""Bayes factors against a linear contrast being zero.
+
+Such a Bayes factor is the contrast's prior density at zero over its posterior density there (Savage
+and Dickey). The work is to get that posterior density right where no draw has ever been.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from earbench.inference.chains import Chains
+from earbench.inference.density import Array, Density, Gaussian, squares
+from earbench.inference.hmc import Mixture, Transition
+from earbench.inference.modes import find_modes
+from earbench.inference.sampler import Posterior
+
+_PRECISION = 0.03  # Of a log Bayes factor: about 3% of the factor.
+_RELATIVE_PRECISION = 0.005  # Of the log itself, which is enough for an astronomical factor.
+_NEAR = 4.0  # SDs between the mean and zero. Further out, another mode may hold the null's mass.
+_FIRST_DRAWS = 48  # For each chain.
+_DOUBLINGS = 3
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A natural logarithm and its Monte Carlo standard error."""
+
+    log: float
+    error: float
+
+
+class Evidence:
+    """Posterior densities at zero, for the contrasts of one fit."""
+
+    def __init__(
+        self, density: Density, starts: Array, posterior: Posterior, rng: np.random.Generator
+    ) -> None:
+        self._density, self._starts, self._posterior, self._rng = density, starts, posterior, rng
+
+    @np.errstate(all="ignore")
+    def density_at_zero(self, contrast: Array) -> Estimate:
+        """The posterior density of `parameters @ contrast` at zero."""
+        values = self._posterior.draws @ contrast
+        if abs(values.mean()) < _NEAR * values.std():
+            estimate = self._by_sliding(contrast, values)
+            if estimate.error < _PRECISION:
+                return estimate
+        return self._by_bridging(contrast)
+
+    def _by_sliding(self, contrast: Array, values: Array) -> Estimate:
+        """Slide each draw to zero along the contrast's regression line (Chen 1994)."""
+        posterior = self._posterior
+        factor = posterior.approximation.parts[0].factor
+        white = factor @ contrast
+        direction = white @ factor / squares(white)
+        some = np.s_[:, :: max(1, values.shape[1] // 80)]
+        slid = posterior.draws[some] - values[some][..., None] * direction
+        # A narrow weight function is safer than a wide one, whose ratios can be unbounded.
+        sd = 0.9 * min(values.std(), np.sqrt(squares(white)))
+        weight = -(((values[some] - values.mean()) / sd) ** 2) / 2 - np.log(sd * np.sqrt(2 * np.pi))
+        return _log_mean(_heights(self._density, slid) - posterior.log_density[some] + weight)
+
+    def _by_bridging(self, contrast: Array) -> Estimate:
+        """Sample the model in which the contrast is zero, and compare normalising constants."""
+        pivot = int(np.abs(contrast).argmax())
+        others = np.delete(contrast, pivot) / contrast[pivot]
+
+        def tied(points: Array) -> tuple[Array, Array]:
+            fixed = -(points @ others)[:, None]
+            whole = np.concatenate([points[:, :pivot], fixed, points[:, pivot:]], axis=1)
+            height, gradient = self._density(whole)
+            rest = np.concatenate([gradient[:, :pivot], gradient[:, pivot + 1 :]], axis=1)
+            return height, rest - gradient[:, pivot, None] * others
+
+        chains = Chains(tied, find_modes(tied, np.delete(self._starts, pivot, axis=1)), self._rng)
+        chains.warm_up()
+        kept: list[Transition] = []
+        for _ in range(_DOUBLINGS + 1):
+            kept += chains.run(len(kept) or _FIRST_DRAWS)
+            null = log_normaliser(tied, *_draws(kept), chains.mixture, self._rng)
+            log = null.log - self._whole.log - np.log(abs(contrast[pivot]))
+            if null.error < max(_PRECISION, _RELATIVE_PRECISION * abs(log)):
+                break
+        return Estimate(float(log), float(np.hypot(null.error, self._whole.error)))
+
+    @cached_property
+    def _whole(self) -> Estimate:
+        posterior = self._posterior
+        return log_normaliser(
+            self._density, posterior.draws, posterior.log_density, posterior.approximation, self._rng
+        )
+
+
+def _draws(kept: Sequence[Transition]) -> tuple[Array, Array]:
+    states = [transition.state for transition in kept]
+    return np.stack([s.points for s in states], 1), np.stack([s.log_density for s in states], 1)
+
+
+def log_normaliser(
+    density: Density, draws: Array, log_density: Array, proposal: Mixture, rng: np.random.Generator
+) -> Estimate:
+    """The density's integral, by bridge sampling (Meng and Wong 1996).
+
+    `draws` is shaped (chains, draws, parameters), and `proposal` must not have been fitted to it.
+    """
+    inner, outer = [], []
+    for points, heights in zip(draws, log_density, strict=True):
+        labels = rng.choice(len(proposal.parts), len(points), p=np.exp(proposal.log_weights))
+        proposed = proposal.apply(Gaussian.colour, rng.standard_normal(points.shape), labels)
+        inner.append(heights - proposal.log_density(points))
+        outer.append(_heights(density, proposed) - proposal.log_density(proposed))
+    from_draws, from_proposal = np.array(inner), np.array(outer)
+    log = float(np.median(from_draws))
+    for _ in range(200):
+        above = _log_mean(-np.logaddexp(0, log - from_proposal))
+        below = _log_mean(-np.logaddexp(0, from_draws - log))
+        # Half steps, since whole ones swing to and fro when the two samples hardly overlap.
+        log += (above.log - below.log) / 2
+        if abs(above.log - below.log) < 1e-4:
+            break
+    return Estimate(log, float(np.hypot(above.error, below.error)))
+
+
+def _heights(density: Density, points: Array) -> Array:
+    heights = density(points.reshape(-1, points.shape[-1]))[0].reshape(points.shape[:-1])
+    return np.where(np.isfinite(heights), heights, -np.inf)
+
+
+def _log_mean(logs: Array) -> Estimate:
+    """Of an array shaped (chains, draws). The chains are independent, so they give the error."""
+    top = logs.max()
+    means = np.exp(logs - top).mean(axis=1)
+    error = means.std(ddof=1) / np.sqrt(len(means)) / means.mean()
+    return Estimate(float(top + np.log(means.mean())), float(error))
