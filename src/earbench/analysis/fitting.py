@@ -1,6 +1,7 @@
 """Fitting the model that an experiment file names, to its logs or to a table."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -8,7 +9,24 @@ import pandas as pd
 from earbench.analysis.result import Fit
 from earbench.core.errors import EarbenchError
 from earbench.design import Experiment, load_experiment
+from earbench.store.study import Study
 from earbench.store.tables import Table, read_table
+
+
+@dataclass(frozen=True)
+class Data:
+    """Trials that are ready to be fitted."""
+
+    experiment: Experiment
+    """With a study, its frozen protocol and the model that the experiment file names now."""
+    table: Table
+    study: Study | None
+    """Where the logs are, unless the trials came as a table."""
+
+    def fit(self, seed: int) -> Fit:
+        analysis = self.experiment.model.counterpart("earbench.analysis")
+        result: Fit = analysis.fit(self.table, self.experiment, seed=seed)
+        return result
 
 
 def fit(
@@ -22,20 +40,34 @@ def fit(
     where: Mapping[str, str] | None = None,
 ) -> Fit:
     """Fit the experiment's model to `data`, a DataFrame or a CSV file, or else to its logs."""
+    return load_data(
+        experiment, data, simulated=simulated, withdrawn=withdrawn, columns=columns, where=where
+    ).fit(seed)
+
+
+def load_data(
+    experiment: Experiment | str | Path,
+    data: pd.DataFrame | str | Path | None,
+    *,
+    simulated: bool = False,
+    withdrawn: bool = False,
+    columns: Mapping[str, str] | None = None,
+    where: Mapping[str, str] | None = None,
+) -> Data:
     if not isinstance(experiment, Experiment):
         experiment = load_experiment(experiment)
     if experiment.model is None:
         raise EarbenchError("the experiment names no model", remedy="Add a `model` section.")
+    study = None
     if data is None:
         from earbench.analysis.trials import load_trials
 
-        study = load_trials(experiment, simulated=simulated, withdrawn=withdrawn)
-        experiment, data = study.experiment, study.table
+        logged = load_trials(experiment, simulated=simulated, withdrawn=withdrawn)
+        experiment, data, study = logged.experiment, logged.table, logged.study
     analysis = experiment.model.counterpart("earbench.analysis")
     if isinstance(data, pd.DataFrame):
         table = Table.from_frame(data).rename(columns or {})
     else:
         expect = analysis.expected_columns(experiment)
         table = read_table(Path(data), expect=expect, columns=columns or {})
-    result: Fit = analysis.fit(table.where(where or {}), experiment, seed=seed)
-    return result
+    return Data(experiment, table.where(where or {}), study)
