@@ -9,6 +9,7 @@ from scipy import integrate, special
 from support import shared
 
 from earbench import EarbenchError, sdt
+from earbench.sdt.conversions import dprime_in_rove
 from earbench.sdt.observers import SIGNED, STRATEGIES
 
 OBSERVERS = [
@@ -113,6 +114,13 @@ def test_no_rule_beats_the_optimal_one_and_rove_only_hurts(d, rove):
 
     assert score("differencing") <= score("optimal", 2 * rove) <= score("optimal", rove)
     assert score("differencing") < score("product") < score("optimal")
+
+
+@pytest.mark.parametrize("ratio", [0.1, 1, 30, 900])
+def test_a_rove_given_in_units_of_delta_is_that_multiple_of_dprime(ratio):
+    d = np.array([0.3, 1.5, 4])
+    pc = sdt.proportion_correct("4iax", d, strategy="optimal", rove=ratio * d)
+    assert dprime_in_rove("4iax", pc, ratio) == pytest.approx(d, rel=1e-3)
 
 
 def test_a_wide_rove_leaves_only_differences_and_the_modified_task_ignores_it():

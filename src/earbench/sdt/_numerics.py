@@ -53,23 +53,27 @@ def together(*arrays: Floats) -> tuple[Floats, ...]:
         raise EarbenchError(f"arrays of shapes {shapes} do not go together") from None
 
 
-def interpolated(exact: Curve, chance: float, *, signed: bool = False) -> Curve:
+def interpolated(
+    exact: Curve, chance: float, *, signed: bool = False, detail: float = 1.0
+) -> Curve:
     """A quick stand-in for a costly curve from d′ to the probit of proportion correct.
 
     The curve leaves chance as d′ (`signed`) or as its square. Dividing that out keeps chance exact.
+    `detail` is the smallest d′ over which its shape changes.
     """
-    origin, power, end = probit(chance), 1 if signed else 2, math.asinh(TOP)
+    origin, power, end = probit(chance), 1 if signed else 2, math.asinh(TOP / detail)
 
     def slope(x: Floats) -> Floats:
-        d = np.sinh(x)
+        d = detail * np.sinh(x)
         return np.asarray((exact(d) - origin) / d**power)
 
     # An even series in x suits a task that cannot tell d′ from −d′, and halves the work.
-    nodes = end * np.cos(np.pi * (np.arange(64) + 0.5) / 64)
-    half = slope(nodes[:32])
-    values = np.concatenate([half, slope(nodes[32:]) if signed else half[::-1]])
-    series = np.polynomial.Chebyshev.fit(nodes, values, 63, domain=[-end, end])
-    return lambda d: np.asarray(origin + d**power * series(np.arcsinh(d)), dtype=float)
+    count = 8 * math.ceil(end)
+    nodes = end * np.cos(np.pi * (np.arange(2 * count) + 0.5) / (2 * count))
+    half = slope(nodes[:count])
+    values = np.concatenate([half, slope(nodes[count:]) if signed else half[::-1]])
+    series = np.polynomial.Chebyshev.fit(nodes, values, 2 * count - 1, domain=[-end, end])
+    return lambda d: np.asarray(origin + d**power * series(np.arcsinh(d / detail)), dtype=float)
 
 
 def solve(rising: Curve, target: Floats, low: float) -> Floats:

@@ -1,6 +1,7 @@
 """From d′ to proportion correct, and back."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,7 @@ from earbench.sdt.dual_pair import checked_rove
 from earbench.sdt.observers import Observer
 
 MAX_ROVES = 1000
+Conversion = Callable[[Curve, Floats], Floats]
 
 
 def proportion_correct(
@@ -52,12 +54,25 @@ def dprime(
     observer = Observer.named(paradigm, strategy, m)
     remedy = "Give it from 0 to 1, such as 0.75 for 75%."
     proportions = checked(pc, "a proportion correct", 0, 1, remedy)
-    return _for_each_rove(
-        observer, proportions, rove, lambda rising, part: invert(observer, rising, part)
-    )
+    return _for_each_rove(observer, proportions, rove, partial(_invert, observer))
 
 
-def invert(observer: Observer, rising: Curve, pc: Floats) -> Floats:
+def proportion_correct_in_rove(paradigm: str, dprime: ArrayLike, ratio: ArrayLike) -> Floats:
+    """The optimal 4IAX observer's score when the rove's SD is `ratio` times Δ.
+
+    An experimenter knows that ratio and not σR, which is `ratio` × d′.
+    """
+    observer = Observer.named(paradigm, "optimal")
+    return _for_each_ratio(observer, dprime, ratio, lambda rising, part: cdf(rising(part)))
+
+
+def dprime_in_rove(paradigm: str, pc: ArrayLike, ratio: ArrayLike) -> Floats:
+    """The inverse of `proportion_correct_in_rove`."""
+    observer = Observer.named(paradigm, "optimal")
+    return _for_each_ratio(observer, pc, ratio, partial(_invert, observer))
+
+
+def _invert(observer: Observer, rising: Curve, pc: Floats) -> Floats:
     d = solve(rising, probit(pc), -TOP if observer.signed else 0.0)
     floor = -np.inf if observer.signed else 0.0
     at_chance = pc == observer.chance if observer.signed else pc <= observer.chance
@@ -65,7 +80,7 @@ def invert(observer: Observer, rising: Curve, pc: Floats) -> Floats:
 
 
 def _for_each_rove(
-    observer: Observer, values: Floats, rove: ArrayLike, convert: Callable[[Curve, Floats], Floats]
+    observer: Observer, values: Floats, rove: ArrayLike, convert: Conversion
 ) -> Floats:
     values, roves = together(values, checked_rove(rove))
     if observer.ignores_rove:
@@ -75,12 +90,26 @@ def _for_each_rove(
         allowed = {"yes-no": "", "4iax": ", or use the optimal or differencing strategy"}
         others = allowed.get(observer.paradigm, ", or use the differencing strategy")
         raise EarbenchError(cause, remedy=f"Leave out `rove`{others}.")
-    distinct = np.unique(roves)
-    if len(distinct) > MAX_ROVES:
+    if len(np.unique(roves)) > MAX_ROVES:
         cause = f"one call takes at most {MAX_ROVES} different roves, since each is integrated anew"
         raise EarbenchError(cause, remedy="Round them to fewer values.")
+    return _in_groups(values, roves, partial(curve, observer), convert)
+
+
+def _for_each_ratio(
+    observer: Observer, values: ArrayLike, ratio: ArrayLike, convert: Conversion
+) -> Floats:
+    numbers, ratios = together(checked(values, "a value"), checked_rove(ratio))
+    # An adaptive track has many Δs. Steps of 2% bound the integrations, and move d′ by under 0.1%.
+    steps = np.round(np.log(np.clip(ratios, 1e-3, 1e3)) / 0.02)
+    ratios = np.where(ratios > 0, np.exp(0.02 * steps), 0)
+    return _in_groups(numbers, ratios, partial(curve, observer, 0.0), convert)
+
+
+def _in_groups(
+    values: Floats, keys: Floats, curve_at: Callable[[float], Curve], convert: Conversion
+) -> Floats:
     result = np.empty(values.shape)
-    for spread in distinct:
-        chosen = roves == spread
-        result[chosen] = convert(curve(observer, float(spread)), values[chosen])
+    for key in np.unique(keys):
+        result[keys == key] = convert(curve_at(float(key)), values[keys == key])
     return result[()]  # A single value comes back as a float.

@@ -16,7 +16,7 @@ from earbench.sdt.observers import Observer
 ROOT2, ROOT6 = math.sqrt(2), math.sqrt(6)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def curve(observer: Observer, rove: float = 0.0, rove_per_dprime: float = 0.0) -> Curve:
     """The optimal 4IAX observer's σR is `rove` + `rove_per_dprime` × d′; others ignore both."""
     match observer.paradigm, observer.strategy:
@@ -45,7 +45,9 @@ def curve(observer: Observer, rove: float = 0.0, rove_per_dprime: float = 0.0) -
             return lambda d: -probit(np.exp(-d * d / 8) / 2)
         case "4iax", ("independent" | "optimal") if rove < math.inf:
             return interpolated(
-                lambda d: -probit(optimal_error(d, rove + rove_per_dprime * d)), observer.chance
+                lambda d: -probit(optimal_error(d, rove + rove_per_dprime * d)),
+                observer.chance,
+                detail=1 / max(1, 2 * rove_per_dprime),
             )
         case _:  # Eq. 20, which is also the independent observer's in same-different.
             return lambda d: _signs_agree(d / 2, d / 2)
