@@ -59,7 +59,7 @@ class Settings(BaseModel):
 
     def parameters(self) -> dict[str, tuple[float, str]]:
         """Each number's value and base unit ("" if none), by a name such as `masker.level`."""
-        found = {}
+        found: dict[str, tuple[float, str]] = {}
         for name, field in type(self).model_fields.items():
             value = getattr(self, name)
             if isinstance(value, Settings):

@@ -118,7 +118,7 @@ class Condition:
         )
 
     def render(self, trial: Trial, rate: int) -> TrialSound:
-        # RandomState, because NumPy has frozen its stream: a logged trial renders the same for good.
+        # RandomState, because NumPy has frozen its stream: a logged trial never changes.
         rng = np.random.RandomState(trial.sound_seed)
         whole, intervals = Sound(rate, 0), []
         for gap, values in zip([0.0, *self.gaps], trial.intervals, strict=True):

@@ -20,6 +20,7 @@ class Text(Settings):
     listen: str = "Listen"
     right: str = "Correct"
     wrong: str = "Wrong"
+    again: str = "That trial will come again"
     progress: str = "Block {block} of {blocks}"
     paused: str = "Paused"
     practice_title: str = "Practice"

@@ -1,5 +1,6 @@
 """Giving a new listener a counterbalancing slot."""
 
+from datetime import timedelta
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,11 @@ from earbench.core.errors import EarbenchError
 from earbench.design.experiment import Experiment
 from earbench.store.events import Enrolled
 from earbench.store.log import Log, LogFile
+from earbench.store.records import now
 from earbench.store.study import Study, clean_id
+
+# So soon after a session, `--new` is the same command run again. Later, it is an ID used twice.
+_SAME_SITTING = timedelta(hours=1)
 
 
 def check_enrolment(study: Study, listener: str, *, new: bool) -> Path | None:
@@ -23,6 +28,10 @@ def check_enrolment(study: Study, listener: str, *, new: bool) -> Path | None:
     if not new and not log.enrolment:
         cause = f"{log.listener} is not enrolled yet"
         raise EarbenchError(cause, file=path, remedy="Add --new.")
+    if new and log.enrolment and now() - log.events[-1].time > _SAME_SITTING:
+        cause = f"{log.listener} was enrolled on {log.enrolment.time:%Y-%m-%d}"
+        remedy = "Leave out --new to go on with that listener, or choose another ID."
+        raise EarbenchError(cause, file=path, remedy=remedy)
     return path
 
 

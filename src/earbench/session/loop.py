@@ -3,6 +3,7 @@
 import platform
 import time
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -100,16 +101,17 @@ def _run_block(progress: Progress, block: Block, listener: Listener, visit: int)
     listener.begin_block(progress, block)
     while trial := block.next_trial():
         outcome = listener.respond(trial, block.condition)
-        facts = vars(trial) | dict(visit=visit, protocol=block.protocol, playback=outcome.playback)
+        facts: dict[str, Any] = {"visit": visit, "protocol": block.protocol, **vars(trial)}
         event: Answered | Voided
         if isinstance(outcome, Spoilt):
-            event = Voided(**facts, cause=outcome.cause)
+            event = Voided(**facts, playback=outcome.playback, cause=outcome.cause)
         else:
             correct = None if trial.answer is None else outcome.key == trial.answer
             event = Answered(
                 **facts,
                 event="trial" if block.number else "practice",
                 presentation=progress.answered + 1 if block.number else 0,
+                playback=outcome.playback,
                 response=outcome.key,
                 correct=correct,
                 rt=round(outcome.rt, 4),

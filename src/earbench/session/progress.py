@@ -31,7 +31,7 @@ class Block:
 
     def next_trial(self) -> Trial | None:
         step = self.run.next()
-        return step and self.condition.trial(self.number, step, self._draws)
+        return self.condition.trial(self.number, step, self._draws) if step else None
 
     def advance(self, event: Presented) -> None:
         if isinstance(event, Answered):
