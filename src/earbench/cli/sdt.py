@@ -128,10 +128,10 @@ def paper(
     ] = Path("results/micheyl-messing-2006"),
 ) -> None:
     """Draw Figures 1 and 2 of Micheyl and Messing (2006), and print their Table 1."""
-    from earbench.report import sdt_figures
+    from earbench.report.sdt_figures import save, table_1
 
-    saved = sdt_figures.save(output)
-    print(sdt_figures.table_1())
+    saved = save(output)
+    print(table_1())
     for path in saved:
         _note(f"Wrote {path}")
 

@@ -64,13 +64,16 @@ def from_hits(
 ) -> Detection:
     """d′ allowing for bias, and the criterion c = −(z(H) + z(F)) / 2, in a task with two answers.
 
-    Call either answer "yes"; in same-different it has to be "different".
+    Call either answer "yes"; in same-different it has to be "different". m-afc means m = 2.
 
     >>> found = from_hits("yes-no", hits=40, misses=10, false_alarms=5, correct_rejections=45)
     >>> round(float(found.dprime.value), 3), round(float(found.criterion.value), 3)
     (2.123, 0.22)
     """
-    observer = Observer.named(paradigm, strategy, 2)
+    observer = Observer.named(paradigm, strategy, intervals=2)
+    if observer.alternatives > 2:
+        cause = f"hits and false alarms need a task with two answers, and {paradigm} has more"
+        raise EarbenchError(cause, remedy="Use the count correct.")
     hit, miss, alarm, rejection = together(
         _counts(hits, "the count of hits"),
         _counts(misses, "the count of misses"),

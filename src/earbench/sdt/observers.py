@@ -43,7 +43,9 @@ class Observer:
         known = STRATEGIES[paradigm]
         if strategy is None and paradigm in NEEDS_STRATEGY:
             cause = f"in {paradigm}, the answer depends on the listener's strategy"
-            raise EarbenchError(cause, remedy=f"Name one with `strategy`: {', '.join(known)}.")
+            raise EarbenchError(
+                cause, remedy=f"Give --strategy (`strategy=` in Python): {', '.join(known)}."
+            )
         strategy = _spelled(strategy or known[0], known, f"{paradigm} has no strategy")
         if paradigm == "m-afc" and m is None:
             m = intervals
@@ -75,7 +77,7 @@ def _spelled(name: str, known: tuple[str, ...], cause: str) -> str:
 def _alternatives(paradigm: str, m: int | None) -> int:
     if paradigm == "m-afc":
         if m is None or m not in range(2, MAX_ALTERNATIVES + 1):
-            remedy = f"Give `m` as a whole number from 2 to {MAX_ALTERNATIVES}."
+            remedy = f"Give --m (`m=` in Python), a whole number from 2 to {MAX_ALTERNATIVES}."
             raise EarbenchError("m-afc needs its number of alternatives", remedy=remedy)
         return int(m)
     own = 3 if paradigm == "oddity" else 2
