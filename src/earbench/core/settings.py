@@ -60,13 +60,18 @@ class Settings(BaseModel):
     def parameters(self) -> dict[str, tuple[float, str]]:
         """Each number's value and base unit ("" if none), by a name such as `masker.level`."""
         found: dict[str, tuple[float, str]] = {}
-        for name, field in type(self).model_fields.items():
+        for name in type(self).model_fields:
             value = getattr(self, name)
             if isinstance(value, Settings):
                 found |= {f"{name}.{inner}": entry for inner, entry in value.parameters().items()}
             elif isinstance(value, int | float) and not isinstance(value, bool):
-                found[name] = (value, _unit_in([*field.metadata, field.annotation]))
+                found[name] = (value, self.unit_of(name))
         return found
+
+    @classmethod
+    def unit_of(cls, name: str) -> str:
+        field = cls.model_fields[name]
+        return _unit_in([*field.metadata, field.annotation])
 
     def with_values(self, values: Mapping[str, float]) -> Self:
         """A validated copy with some of its `parameters` changed."""

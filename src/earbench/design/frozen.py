@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -98,6 +99,15 @@ def amend(study: Study, experiment: Experiment, reason: str) -> tuple[int, list[
     return len(versions), changes
 
 
+def amendments(study: Study) -> list[tuple[ProtocolVersion, list[str]]]:
+    """Each version after the first, with what it changed."""
+    versions, stored = frozen_versions(study), FrozenProtocol.load(study.protocol_path).versions
+    return [
+        (new, _changes(old, before, after, new.files))
+        for (old, new), (before, after) in zip(pairwise(stored), pairwise(versions), strict=True)
+    ]
+
+
 def _version(experiment: Experiment, reason: str) -> ProtocolVersion:
     source = experiment.document.tree
     return ProtocolVersion(source=source, files=experiment.file_hashes, reason=reason)
@@ -117,11 +127,16 @@ def _meaning(experiment: Experiment) -> object:
     return _structure(experiment), orders, conditions, experiment.sample_rate, experiment.hearing
 
 
-def _changes(stored: ProtocolVersion, before: Experiment, after: Experiment) -> list[str]:
+def _changes(
+    stored: ProtocolVersion,
+    before: Experiment,
+    after: Experiment,
+    files: dict[str, str] | None = None,
+) -> list[str]:
     """In the file's own words. Another spelling of the same value is no change."""
     changes = [
         f"{name}: its contents have changed"
-        for name, digest in after.file_hashes.items()
+        for name, digest in (files or after.file_hashes).items()
         if stored.files.get(name, digest) != digest
     ]
     if _meaning(before) == _meaning(after):
