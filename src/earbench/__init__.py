@@ -8,9 +8,12 @@ from earbench.core.version import __version__ as __version__
 # Public name -> its module. They load on first use, so that a command pays only for its own work.
 _HOMES = {
     "EarbenchError": "earbench.core.errors",
+    "compare": "earbench.analysis.comparison",
+    "fit": "earbench.analysis.fitting",
     "load_experiment": "earbench.design",
     "simulate": "earbench.simulation.study",
     "trials": "earbench.analysis.trials",
+    "write_report": "earbench.report.write",
 }
 __all__ = list(_HOMES)
 

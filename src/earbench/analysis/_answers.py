@@ -31,7 +31,7 @@ def count_answers(table: Table, experiment: Experiment) -> tuple[pd.DataFrame, l
         raise table.error(listeners.index(""), "listener", "the cell is empty", "Fill it in.")
     condition = np.zeros(len(table), dtype=int)
     for name, factor in experiment.factors.items():
-        condition = condition * len(factor.values) + _level_numbers(table, name, factor)
+        condition = condition * len(factor.values) + level_numbers(table, name, factor)
     signed = np.array([each.paradigm.signed for each in experiment.conditions])[condition]
     keys = np.array([each.paradigm.answer_count for each in experiment.conditions])[condition]
     delta = table.numbers("delta")
@@ -51,7 +51,7 @@ def count_answers(table: Table, experiment: Experiment) -> tuple[pd.DataFrame, l
     return trials.groupby(CELL, as_index=False).sum(), notes
 
 
-def _level_numbers(table: Table, name: str, factor: Factor) -> NDArray[np.int64]:
+def level_numbers(table: Table, name: str, factor: Factor) -> NDArray[np.int64]:
     cells: list[str | float]
     known: list[str | float]
     if isinstance(factor.values[0], str):

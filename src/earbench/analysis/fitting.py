@@ -39,7 +39,13 @@ def fit(
     columns: Mapping[str, str] | None = None,
     where: Mapping[str, str] | None = None,
 ) -> Fit:
-    """Fit the experiment's model to `data`, a DataFrame or a CSV file, or else to its logs."""
+    """Fit the experiment's model to `data`, a DataFrame or a CSV file, or else to its logs.
+
+    `columns` maps our column names to the table's, and `where` keeps the rows with those values.
+
+    >>> result = fit("perceptual-anchors", simulated=True)
+    >>> result.contrasts.loc["d", ["mean", "bayes_factor"]]
+    """
     return load_data(
         experiment, data, simulated=simulated, withdrawn=withdrawn, columns=columns, where=where
     ).fit(seed)
@@ -56,8 +62,11 @@ def load_data(
 ) -> Data:
     if not isinstance(experiment, Experiment):
         experiment = load_experiment(experiment)
-    if experiment.model is None:
-        raise EarbenchError("the experiment names no model", remedy="Add a `model` section.")
+    if data is not None and (simulated or withdrawn):
+        raise EarbenchError(
+            "--simulated and --include-withdrawn choose among logs, but a table is read whole",
+            remedy="Leave them out, or leave out --data.",
+        )
     study = None
     if data is None:
         from earbench.analysis.trials import load_trials

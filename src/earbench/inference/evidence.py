@@ -34,10 +34,8 @@ class Estimate:
 class Evidence:
     """Posterior densities at zero, for the contrasts of one fit."""
 
-    def __init__(
-        self, density: Density, starts: Array, posterior: Posterior, rng: np.random.Generator
-    ) -> None:
-        self._density, self._starts, self._posterior, self._rng = density, starts, posterior, rng
+    def __init__(self, density: Density, starts: Array, posterior: Posterior, seed: int) -> None:
+        self._density, self._starts, self._posterior, self._seed = density, starts, posterior, seed
 
     @np.errstate(all="ignore")
     def density_at_zero(self, contrast: Array) -> Estimate:
@@ -74,12 +72,14 @@ class Evidence:
             rest = np.concatenate([gradient[:, :pivot], gradient[:, pivot + 1 :]], axis=1)
             return height, rest - gradient[:, pivot, None] * others
 
-        chains = Chains(tied, find_modes(tied, np.delete(self._starts, pivot, axis=1)), self._rng)
+        # A stream of its own, so that the result does not depend on what was asked before.
+        rng = np.random.default_rng([self._seed, 2, *np.flatnonzero(contrast)])
+        chains = Chains(tied, find_modes(tied, np.delete(self._starts, pivot, axis=1)), rng)
         chains.warm_up()
         kept: list[Transition] = []
         for _ in range(_DOUBLINGS + 1):
             kept += chains.run(len(kept) or _FIRST_DRAWS)
-            null = log_normaliser(tied, *_draws(kept), chains.mixture, self._rng)
+            null = log_normaliser(tied, *_draws(kept), chains.mixture, rng)
             log = null.log - self._whole.log - np.log(abs(contrast[pivot]))
             if null.error < max(_PRECISION, _RELATIVE_PRECISION * abs(log)):
                 break
@@ -87,9 +87,9 @@ class Evidence:
 
     @cached_property
     def _whole(self) -> Estimate:
-        posterior = self._posterior
+        posterior, rng = self._posterior, np.random.default_rng([self._seed, 1])
         return log_normaliser(
-            self._density, posterior.draws, posterior.log_density, posterior.approximation, self._rng
+            self._density, posterior.draws, posterior.log_density, posterior.approximation, rng
         )
 
 

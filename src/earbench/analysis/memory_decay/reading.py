@@ -1,0 +1,232 @@
+"""From a table of trials, ours or anyone's, to the counts that the model sees."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from earbench.analysis._answers import level_numbers
+from earbench.core.errors import suggest
+from earbench.design import Experiment
+from earbench.inference.density import Array
+from earbench.models._memory_effects import Effects
+from earbench.models._memory_likelihood import Cells, Indexes
+from earbench.models.memory_decay import Covariate, MemoryDecay
+from earbench.store.tables import Table
+
+MOST_PARAMETERS = 3000
+MOST_CELLS = 500_000
+_FARTHEST_COVARIATE = 30  # In units of its scale.
+_WRONG_UNIT = 30  # Times the protocol's largest value.
+_RECODE = "Write each response as the word first or second."
+
+
+@dataclass(frozen=True)
+class Trials:
+    effects: Effects
+    cells: Cells
+    places: pd.DataFrame
+    """For each cell: listener and condition (as places in `effects`), isi, soa and delta."""
+    cell_of: Indexes
+    """For each trial, its cell."""
+    second: NDArray[np.bool_]
+    """For each trial, whether the answer was "second"."""
+    notes: list[str]
+    """How the table was read, in sentences."""
+
+
+def read_trials(table: Table, experiment: Experiment) -> Trials:
+    model = experiment.model
+    assert isinstance(model, MemoryDecay)
+    notes: list[str] = []
+    if _is_export(table) and (practice := table.numbers("block") == 0).any():
+        notes.append(f"{practice.sum():,} practice trials are left out.")
+        table = table.where(~practice)
+    if not len(table):
+        raise table.error(None, "", "there are no trials to analyse", "Run some first.")
+
+    listeners, listener = _listeners(table)
+    factor = experiment.factors[model.by]
+    level = level_numbers(table, model.by, factor)
+    present, condition = np.unique(level, return_inverse=True)
+    conditions = [factor.labels[place] for place in present]
+    if absent := [label for label in factor.labels if label not in conditions]:
+        notes.append(f"There are no trials of {' or '.join(absent)}, so no contrast involves that.")
+    effects = Effects(model, listeners, conditions)
+    if effects.count > MOST_PARAMETERS:
+        cause = f"{len(listeners):,} listeners give this model over {MOST_PARAMETERS:,} parameters"
+        raise table.error(None, "listener", cause, "Check the column, or fit fewer at a time.")
+
+    delta = _deltas(table, experiment)
+    second = _responses(table, delta, notes)
+    isi, soa = _timing(table, experiment, model.by, level)
+    covariates = {}
+    for covariate in model.covariates:
+        values = _covariate(table, covariate, notes)
+        for power in range(1, covariate.degree + 1):
+            for parameter in covariate.affects:
+                covariates[parameter, covariate.term(power)] = values**power
+
+    keys = {"listener": listener, "condition": condition, "isi": isi, "soa": soa, "delta": delta}
+    frame = pd.DataFrame(keys | {str(key): values for key, values in covariates.items()})
+    cell_of = frame.groupby(list(frame)).ngroup().to_numpy()
+    _, leader, counts = np.unique(cell_of, return_index=True, return_counts=True)
+    if len(leader) > MOST_CELLS:
+        cause = f"there are over {MOST_CELLS:,} different kinds of trial"
+        raise table.error(None, "", cause, "Round Δ and the covariates, or fit fewer listeners.")
+    seconds = np.bincount(cell_of, second)
+    own = {key: values[leader] for key, values in covariates.items()}
+    design = effects.design(listener[leader], condition[leader], own)
+    cells = Cells(delta[leader], soa[leader], counts - seconds, seconds, *design)
+    places = frame[list(keys)].iloc[leader].reset_index(drop=True)
+    return Trials(effects, cells, places, cell_of, second, list(dict.fromkeys(notes)))
+
+
+def _is_export(table: Table) -> bool:
+    return all(map(table.has, ("origin", "pattern", "block", "soa")))
+
+
+def _listeners(table: Table) -> tuple[list[str], Indexes]:
+    """The IDs in natural order, so that the order of the rows does not matter."""
+    cells = table.text("listener")
+    if "" in cells:
+        raise table.error(cells.index(""), "listener", "the cell is empty", "Fill it in.")
+    spellings: dict[str, str] = {}
+    for name in dict.fromkeys(cells):
+        if (other := spellings.setdefault(name.casefold(), name)) != name:
+            cause = f"'{name}' and '{other}' differ only in letter case"
+            raise table.error(cells.index(name), "listener", cause, "Spell each ID one way.")
+    names = sorted(spellings.values(), key=_natural)
+    places = {name: place for place, name in enumerate(names)}
+    return names, np.array([places[cell] for cell in cells])
+
+
+def _natural(name: str) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
+
+
+def _deltas(table: Table, experiment: Experiment) -> Array:
+    base, size = experiment.conditions[0].vary.scale
+    # A bare number is in the experiment's unit, but the table converts to the base unit.
+    delta = table.numbers("delta", unit=base if size == 1 else "")
+    largest = max(abs(end) for condition in experiment.conditions for end in condition.span)
+    row = int(np.abs(delta).argmax())
+    if abs(delta[row]) > _WRONG_UNIT * largest > 0:
+        cause = f"{delta[row]:g} is far beyond the experiment's largest Δ, {largest:g}"
+        raise table.error(row, "delta", cause, f"Give Δ in {experiment.unit}.")
+    return delta
+
+
+def _responses(table: Table, delta: Array, notes: list[str]) -> NDArray[np.bool_]:
+    """Whether each answer was "second". Numbers that might mean something else are refused."""
+    cells = table.text("response")
+    if cells[0].casefold() in ("first", "second"):
+        words = np.array([cell.casefold() for cell in cells])
+        if (wrong := ~np.isin(words, ("first", "second"))).any():
+            row = int(wrong.argmax())
+            raise table.error(row, "response", f"'{cells[row][:60]}' is no response", _RECODE)
+        return np.array(words == "second")
+    codes = table.numbers("response")
+    first = 0 if np.sum(codes == 0) > np.sum(codes == 2) and not _is_export(table) else 1
+    if (wrong := (codes != first) & (codes != first + 1)).any():
+        row = int(wrong.argmax())
+        cause = f"{codes[row]:g} is no response where {first} is first and {first + 1} is second"
+        raise table.error(row, "response", cause, "Correct it, or remove the row.")
+    second: NDArray[np.bool_] = codes > first
+    if _is_export(table):
+        return second
+    coding = f"{first} = first and {first + 1} = second"
+    if (codes == 1).all():
+        raise table.error(None, "response", "every response is 1, which could mean either", _RECODE)
+    if doubt := _doubt(second, delta):
+        cause = f"read as {coding}, {doubt}"
+        raise table.error(
+            None, "response", cause, f"Δ is the second sound minus the first. {_RECODE}"
+        )
+    notes.append(f"Responses were read as {coding}.")
+    return second
+
+
+def _doubt(second: NDArray[np.bool_], delta: Array) -> str:
+    """A sign that the column is reversed, or holds right and wrong in place of the answers."""
+    if not (delta < 0).any() and (delta > 0).any():
+        return "they could as well be scores, because Δ is never negative"
+    for side, name in ((-1, "negative"), (1, "positive")):
+        sizes = side * delta[side * delta > 0]
+        if len(sizes):
+            wrong = second[side * delta >= np.median(sizes)] == (side < 0)
+            if wrong.mean() > max(0.6, 0.5 + 1.5 / np.sqrt(len(wrong))):
+                return f"{wrong.mean():.0%} of the answers to the most {name} Δ would be wrong"
+    return ""
+
+
+def _timing(table: Table, experiment: Experiment, by: str, level: Indexes) -> tuple[Array, Array]:
+    """Each trial's ISI and SOA, from whichever the table has and the sound's duration."""
+    groups = [
+        [each for each in experiment.conditions if each.levels[by] == value]
+        for value in experiment.factors[by].values
+    ]
+    durations = [{round(each.soa - each.timing.isi, 9) for each in group} for group in groups]
+    duration = np.array([np.mean(list(own)) for own in durations])[level]
+    if table.has("soa"):
+        column = "soa"
+        soa = table.numbers(column, unit="s")
+    elif any(len(own) > 1 for own in durations):
+        cause = "there is no column 'soa', and the sounds' duration varies"
+        raise table.error(None, "", cause, "Add the seconds from onset to onset.")
+    elif table.has("isi") or any(len({each.soa for each in group}) > 1 for group in groups):
+        column = "isi"
+        soa = table.numbers(column, unit="s") + duration
+    else:
+        column, soa = "", np.array([group[0].soa for group in groups])[level]
+    longest = max(each.soa for each in experiment.conditions)
+    shortest = duration if column == "isi" else 1e-6
+    if (wrong := (soa < shortest) | (soa > max(_WRONG_UNIT * longest, 60))).any():
+        row = int(wrong.argmax())
+        cause = f"{table.text(column)[row][:60]} is no likely time for this experiment"
+        raise table.error(
+            row, column, cause, "Give it in seconds, or name its unit in the heading."
+        )
+    soa = soa.round(6)
+    isi = (soa - duration).round(6)
+    if any(len(own) > 1 for own in durations):
+        for each in experiment.conditions:
+            isi[soa == round(each.soa, 6)] = each.timing.isi
+    return isi, soa
+
+
+def _covariate(table: Table, covariate: Covariate, notes: list[str]) -> Array:
+    column, name = covariate.column, covariate.term(1)
+    if covariate.equals is not None:
+        cells = table.text(column)
+        values = np.array([cell.casefold() == covariate.equals.casefold() for cell in cells], float)
+        if not values.any():
+            remedy = suggest(covariate.equals, list(dict.fromkeys(cells))[:20])
+            raise table.error(None, column, f"no row has '{covariate.equals}'", remedy)
+        centre, scale = covariate.centre or 0.0, covariate.scale or 1.0
+    else:
+        values = table.numbers(column)
+        if covariate.log2:
+            if values.min() <= 0:
+                cause = f"{values.min():g} has no logarithm"
+                raise table.error(int(values.argmin()), column, cause, "Remove `log2`.")
+            values = np.log2(values)
+        centre = float(values.mean())
+        if covariate.centre is not None:
+            centre = np.log2(covariate.centre) if covariate.log2 else covariate.centre
+        scale = covariate.scale or (1.0 if covariate.log2 else float(values.std()))
+    if np.ptp(values) == 0:
+        cause = "this covariate is the same on every trial"
+        raise table.error(None, column, cause, "Remove it from the model.")
+    x: Array = (values - centre) / scale
+    row = int(np.abs(x).argmax())
+    if abs(x[row]) > _FARTHEST_COVARIATE:
+        cause = f"this value is {abs(x[row]):.3g} times `scale` away from `centre`"
+        raise table.error(row, column, cause, "Correct it, or change those two in the model.")
+    centred = f"log₂({name} / {2**centre:.6g})" if covariate.log2 else f"({name} − {centre:.6g})"
+    if (centre, scale) != (0, 1) or covariate.log2:
+        divided = centred if scale == 1 else f"{centred} / {scale:.4g}"
+        notes.append(f"Slopes of {', '.join(covariate.affects)} are per unit of {divided}.")
+    return x
