@@ -11,6 +11,7 @@ _HOMES = {
     "compare": "earbench.analysis.comparison",
     "fit": "earbench.analysis.fitting",
     "load_experiment": "earbench.design",
+    "render": "earbench.session.replay",
     "simulate": "earbench.simulation.study",
     "trials": "earbench.analysis.trials",
     "write_report": "earbench.report.write",

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from earbench.core.errors import EarbenchError, suggest
+from earbench.core.files import write_whole
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel holds copies of the folders that a checkout has at its top.
@@ -25,3 +26,18 @@ def find_file(name: str | Path, folder: str) -> Path:
         file=name,
         remedy=suggest(path.stem, known),
     )
+
+
+def make_lab(folder: Path) -> int:
+    """Add what a lab folder lacks, and return the number of new files."""
+    files = {Path(".gitignore"): b"# Listeners' data stay out of version control.\nresults/\n"}
+    for bundled in ("experiments", "configs"):
+        files |= {
+            f.relative_to(BUNDLED): f.read_bytes() for f in (BUNDLED / bundled).glob("*.yaml")
+        }
+    for name in ("experiments", "configs", "stimuli", "results"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    missing = [path for path in files if not (folder / path).exists()]
+    for path in missing:
+        write_whole(folder / path, files[path])
+    return len(missing)

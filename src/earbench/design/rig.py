@@ -12,6 +12,7 @@ from earbench.design.document import read_document
 from earbench.design.folders import BUNDLED, find_file
 
 DEFAULT_CEILING = 85.0  # dB SPL
+USUAL_RATE = 48_000  # Hz, where neither a rig nor the protocol names one.
 
 
 def _whole_hertz(value: Any) -> Any:

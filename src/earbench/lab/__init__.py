@@ -1,0 +1,1 @@
+"""Hardware and people. Only this package imports PsychoPy or sounddevice."""

@@ -1,0 +1,103 @@
+"""One visit of a listener, from the technician's command to the last screen."""
+
+import sys
+
+from earbench.core.errors import EarbenchError
+from earbench.core.units import spoken_duration
+from earbench.design import Experiment
+from earbench.design.frozen import check_unchanged, freeze
+from earbench.design.rig import RigFile
+from earbench.lab.booth import Booth
+from earbench.lab.participant import Participant
+from earbench.lab.player import Player
+from earbench.lab.window import Window
+from earbench.session.enrolment import check_enrolment, enrol
+from earbench.session.loop import run_session
+from earbench.session.output import Output
+from earbench.session.preflight import calibrated_output, check_playable
+from earbench.session.progress import Progress
+from earbench.store.events import Answered, Voided
+from earbench.store.study import Study
+
+
+def run_visit(experiment: Experiment, listener: str, rig: RigFile, *, new: bool) -> None:
+    """Nothing is stored until the protocol, the ID, the card and the window are known to be good."""
+    output = calibrated_output(rig)
+    check_playable(experiment, output)
+    study = Study(experiment.name)
+    versions = check_unchanged(study, experiment)
+    if path := check_enrolment(study, listener, new=new):
+        with study.in_session(path) as log:
+            if log.enrolment:
+                progress = Progress(versions, log)
+                print(describe_position(progress), flush=True)
+                if not progress.block:
+                    return
+    with Player.for_rig(rig) as player, open_window(experiment, rig.rig.screen) as window:
+        versions = freeze(study, experiment)
+        with study.in_session(study.find_or_add(listener)) as log:
+            if is_new := not log.enrolment:
+                enrol(study, experiment, log)
+            progress = Progress(versions, log)
+            if is_new:
+                print(describe_position(progress), flush=True)
+            reason = sit(Booth(window, player), output, progress, rig)
+    print(f"Session over: {reason}. Every answered trial is saved in {log.path}.")
+    print(describe_position(progress))
+
+
+def open_window(experiment: Experiment, screen: int = 1) -> Window:
+    text = experiment.conditions[0].text
+    return Window(screen, text.font, text.script)
+
+
+def sit(booth: Booth, output: Output, progress: Progress, rig: RigFile | None = None) -> str:
+    """Run the session with a person, and return why it ended."""
+    live = sys.stdout.isatty()
+
+    def tell(event: Answered | Voided) -> None:
+        print(
+            _describe_event(progress, event).ljust(79 * live),
+            end="\r" if live else "\n",
+            flush=True,
+        )
+
+    participant = Participant(booth, output, progress, tell)
+    try:
+        reason = run_session(progress, participant, rig, output.calibration)
+    except EarbenchError as error:
+        error.remedy += " Every answered trial is saved."
+        raise
+    finally:
+        print(end="\n" * live)
+    participant.farewell(reason)
+    return reason
+
+
+def describe_position(progress: Progress) -> str:
+    assert progress.log.enrolment
+    who = f"{progress.log.listener} (slot {progress.log.enrolment.slot})"
+    if not (block := progress.block):
+        return f"{who} has finished, with {progress.answered:,} trials."
+    return (
+        f"{who} has answered {progress.answered:,} trials. Next: trial {block.answered + 1} of "
+        f"block {block.number} of {len(progress.order)}"
+        + (
+            f" ({levels})"
+            if (levels := progress.experiment.describe(block.condition.levels))
+            else ""
+        )
+        + f". Time left: about {spoken_duration(progress.seconds_left())}."
+    )
+
+
+def _describe_event(progress: Progress, event: Answered | Voided) -> str:
+    if isinstance(event, Voided):
+        return f"Trial voided ({event.cause}); it will come again."
+    if not event.block or not (block := progress.block):
+        return f"Practice trial {event.trial}: {event.feedback}."
+    return (
+        f"Block {block.number}/{len(progress.order)}, "
+        f"trial {block.answered}/{block.answered + block.run.remaining}: key {event.response}. "
+        f"Time left: about {spoken_duration(progress.seconds_left())}."
+    )

@@ -1,0 +1,40 @@
+"""What an experiment asks of a listener and of a rig, in words."""
+
+import math
+from collections.abc import Iterator
+
+from earbench.core.units import spoken_duration
+from earbench.design import Experiment
+from earbench.design.rig import DEFAULT_CEILING, USUAL_RATE, RigFile
+from earbench.session.preflight import calibrated_output, check_playable, extreme_sounds
+
+
+def describe_plan(experiment: Experiment, rig: RigFile | None = None) -> Iterator[str]:
+    order = experiment.block_order("", slot=1)
+    seconds = sum(map(experiment.expected_seconds, order))
+    yield experiment.title
+    yield ""
+    yield "Block  Trials  Time          Condition"
+    for number, levels in enumerate(order, 1):
+        trials = experiment.condition(levels).procedure.expected_trials
+        time = spoken_duration(experiment.expected_seconds(levels))
+        yield f"{number:5}  {trials:6}  {time:12}  {experiment.describe(levels)}"
+    yield "This order is an example: each listener has their own."
+    yield ""
+    yield f"Per listener: {len(order):,} blocks, {experiment.expected_trials:,} trials."
+    yield f"Expected duration: {spoken_duration(seconds)}, with short breaks."
+    if length := experiment.conditions[0].timing.visit_length:
+        yield f"Visits: about {math.ceil(seconds / length)}, of up to {spoken_duration(length)} and the rest of a block."
+    rate = rig.rig.sample_rate if rig else experiment.sample_rate or USUAL_RATE
+    sounds = (sound for each in experiment.conditions for sound in extreme_sounds(each, rate))
+    levels_and_bands = [(sound.level(), [part.band for part in sound.parts]) for sound in sounds]
+    level = max(level for level, _ in levels_and_bands)
+    edges = [edge for _, bands in levels_and_bands for band in bands for edge in band]
+    yield f"Highest level: {level:.1f} dB SPL."
+    if edges:
+        yield f"Frequencies that need calibration: {math.floor(min(edges))} to {math.ceil(max(edges))} Hz."
+    if rig:
+        check_playable(experiment, calibrated_output(rig))
+        yield f"The rig {rig.path.stem} can play every trial."
+    elif round(level, 1) > DEFAULT_CEILING:
+        yield f"A rig with the default max_level of {DEFAULT_CEILING:g} dB SPL will refuse this."
