@@ -7,12 +7,20 @@ from functools import cache
 from types import ModuleType
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ModelWrapValidatorHandler, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ModelWrapValidatorHandler,
+    model_validator,
+)
 
 from earbench.core.errors import suggest
 from earbench.core.units import Unit
 
 KeyPath = tuple[str | int, ...]
+OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+"""Marks a list that may be written as its one item."""
 
 
 class SettingError(ValueError):

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 Levels = dict[str, str | float]
 """Factor name -> a level's label, or its value in base units."""
+Span = tuple[float, float]
 
 
 class Trial(BaseModel):
@@ -20,6 +21,9 @@ class Trial(BaseModel):
     levels: Levels
     track: int | None = None
     delta: float
+    delta_min: float | None = None
+    delta_max: float | None = None
+    """The range that an adaptive track was kept within."""
     pattern: str
     answer: int | None
     """The right response. There is none if the sounds do not differ."""

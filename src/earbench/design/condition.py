@@ -12,18 +12,21 @@ from earbench.core.draws import Draws
 from earbench.core.errors import suggest
 from earbench.core.settings import SettingError
 from earbench.core.sound import Sound
-from earbench.core.trial import Levels, Trial
+from earbench.core.trial import Levels, Span, Trial
 from earbench.core.units import to_samples
 from earbench.design.document import explain
+from earbench.design.limits import widest
+from earbench.design.rig import DEFAULT_CEILING, USUAL_RATE
 from earbench.design.rove import Rove
 from earbench.design.sections import Feedback, Practice, Timing
 from earbench.design.text import Text
 from earbench.design.vary import Vary
 from earbench.paradigms.base import Paradigm
+from earbench.procedures.adaptive import Adaptive
 from earbench.procedures.base import Procedure, Step
 from earbench.stimuli.base import LONGEST_TRIAL, Stimulus
 
-Span = tuple[float, float]
+_AUDIBLE = (20.0, USUAL_RATE / 2)  # Hz
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Condition:
     @cached_property
     def timing_is_fixed(self) -> bool:
         """Whether every interval lasts as long as every other."""
-        stimuli = map(self.stimulus.with_values, self.extremes())
+        stimuli = map(self.stimulus.with_values, self.extremes(self.with_practice(self.reach)))
         return all(each.total_duration == self.stimulus.total_duration for each in stimuli)
 
     @cached_property
@@ -72,9 +75,52 @@ class Condition:
 
     @property
     def span(self) -> Span:
-        """The lowest and highest Δ, practice included."""
-        deltas = [*self.procedure.span(), *(self.practice.deltas if self.practice else ())]
+        """The lowest and highest Δ, practice included. Tracks keep to `usual_limits`."""
+        return self.with_practice(self.usual_limits)
+
+    def with_practice(self, limits: Span | None = None) -> Span:
+        """The span of Δ for tracks within these limits, or else the span that has to play."""
+        deltas = [
+            *(limits or self.procedure.span()),
+            *(self.practice.deltas if self.practice else ()),
+        ]
         return min(deltas), max(deltas)
+
+    @cached_property
+    def reach(self) -> Span | None:
+        """The limits that the procedure and the stimulus set to a track. None without tracks."""
+        if not isinstance(self.procedure, Adaptive):
+            return None
+        low, high = self.procedure.reach()
+        # Beyond zero, a shift would grow again.
+        wanted = (low if self.vary.sets else max(low, 0.0)), high
+        return widest(self.procedure.span(), wanted, self._is_valid)
+
+    @cached_property
+    def usual_limits(self) -> Span | None:
+        """A track's limits where there is no rig: those of the default ceiling."""
+        return self.reach and widest(self.procedure.span(), self.reach, self._is_usual)
+
+    @property
+    def headroom(self) -> float:
+        """Decibels that a track leaves below the ceiling, since each sample of noise differs."""
+        return 3.0 if self.stimulus.random else 0.0
+
+    def _is_valid(self, delta: float) -> bool:
+        try:
+            self._check_span((delta, delta))
+        except SettingError:
+            return False
+        return True
+
+    def _is_usual(self, delta: float) -> bool:
+        stimuli = map(self.stimulus.with_values, self.extremes((delta, delta)))
+        sounds = (each.render(USUAL_RATE, np.random.RandomState(0)) for each in stimuli)
+        return all(
+            round(sound.level(), 1) <= DEFAULT_CEILING - self.headroom
+            and all(_AUDIBLE[0] <= part.band[1] <= _AUDIBLE[1] for part in sound.parts)
+            for sound in sounds
+        )
 
     @cached_property
     def _varied(self) -> tuple[float, str]:
@@ -104,12 +150,15 @@ class Condition:
             references.append(values.get(varied, self._varied[0]))
             values[varied] = self._value(references[-1], offset, step.delta)
             intervals.append(values)
+        delta_min, delta_max = step.limits or (None, None)
         return Trial(
             block=block,
             trial=step.number,
             levels=self.levels,
             track=step.track,
             delta=step.delta,
+            delta_min=delta_min,
+            delta_max=delta_max,
             pattern=step.pattern.name,
             answer=None if self.paradigm.signed and step.delta == 0 else step.pattern.answer,
             reference=references[0],
@@ -170,7 +219,18 @@ class Condition:
             self.procedure.check(self.paradigm)
         except SettingError as error:
             raise SettingError(str(error), "procedure", *error.keys) from None
-        longest = max(self._checked(values).total_duration for values in self.extremes())
+        if (
+            isinstance(self.procedure, Adaptive)
+            and not self.vary.sets
+            and self.procedure.span()[0] < 0
+        ):
+            raise SettingError(
+                "a track follows the size of a shift. Keep Δ at 0 or above.", "procedure"
+            )
+        self._check_span(self.with_practice())
+
+    def _check_span(self, span: Span) -> None:
+        longest = max(self._checked(values).total_duration for values in self.extremes(span))
         if self.paradigm.interval_count * longest + sum(self.gaps) > LONGEST_TRIAL:
             raise SettingError(f"a trial lasts over {LONGEST_TRIAL:g} s. Shorten it.", "timing")
 

@@ -23,6 +23,7 @@ from earbench.design.sections import Feedback, Hearing, Practice, Timing
 from earbench.design.text import Text
 from earbench.design.vary import Vary
 from earbench.models.base import Model
+from earbench.models.psychometric import Psychometric
 from earbench.paradigms.base import Paradigm
 from earbench.procedures.base import Procedure
 from earbench.store.columns import COLUMNS
@@ -43,7 +44,7 @@ class _Study(Settings):
     factors: dict[str, Factor] = Field(default_factory=dict)
     blocks_per_cell: Annotated[int, Field(ge=1)] = 1
     hearing: Hearing | None = None
-    model: Model
+    model: Model = Field(default_factory=Psychometric)
     simulate: Tree = Field(default_factory=dict)
     stimulus: Any = None
     vary: Any = None

@@ -41,6 +41,11 @@ class Paradigm(Kind):
         return max(pattern.answer for pattern in self.patterns())
 
     @property
+    def chance(self) -> float:
+        """The proportion correct without hearing. Each answer is right equally often."""
+        return 1 / self.answer_count
+
+    @property
     def interval_count(self) -> int:
         return len(self.patterns()[0].offsets)
 

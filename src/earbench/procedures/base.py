@@ -1,10 +1,12 @@
 """What a procedure is to the trial loop."""
 
+import math
 from dataclasses import dataclass
 from typing import Protocol
 
 from earbench.core.draws import Draws
 from earbench.core.settings import Kind
+from earbench.core.trial import Span, Trial
 from earbench.paradigms.base import Paradigm, Pattern
 
 
@@ -14,6 +16,7 @@ class Step:
     delta: float
     pattern: Pattern
     track: int | None = None
+    limits: Span | None = None
 
 
 class Run(Protocol):
@@ -21,6 +24,11 @@ class Run(Protocol):
 
     def next(self) -> Step | None:
         """The step to present, the same until it is recorded or voided. None ends the block."""
+
+    def resume_at(self, trial: Trial) -> bool:
+        """Take a logged trial as the step to record or void. False means that it is not due."""
+        step = self.next()
+        return bool(step and step.number == trial.trial and math.isclose(step.delta, trial.delta))
 
     def record(self, correct: bool | None) -> None:
         """The step was answered. None means that it had no right answer."""
@@ -34,11 +42,12 @@ class Run(Protocol):
 
 
 class Procedure(Kind):
-    def start(self, paradigm: Paradigm, draws: Draws) -> Run:
+    def begin(self, paradigm: Paradigm, draws: Draws, limits: Span | None = None) -> Run:
+        """`limits` are for adaptive procedures: the part of their reach that can be played."""
         raise NotImplementedError
 
-    def span(self) -> tuple[float, float]:
-        """The lowest and highest Δ that a run can ask for."""
+    def span(self) -> Span:
+        """The lowest and highest Δ that a run cannot do without."""
         raise NotImplementedError
 
     @property

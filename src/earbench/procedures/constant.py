@@ -7,6 +7,7 @@ from pydantic import Field
 
 from earbench.core.draws import Draws
 from earbench.core.settings import SettingError
+from earbench.core.trial import Span
 from earbench.core.units import Number
 from earbench.paradigms.base import Paradigm
 from earbench.procedures.base import Procedure, Run, Step
@@ -18,12 +19,12 @@ class Constant(Procedure):
     deltas: Annotated[tuple[Number, ...], Field(min_length=1)]
     repeats: Annotated[int, Field(ge=1)]
 
-    def start(self, paradigm: Paradigm, draws: Draws) -> Run:
+    def begin(self, paradigm: Paradigm, draws: Draws, limits: Span | None = None) -> Run:
         deltas = [delta for delta in self.deltas for _ in range(self.repeats)]
         plan = draws.shuffled(zip(deltas, paradigm.deal(deltas, draws), strict=True), "order")
         return _Plan([Step(number, *entry) for number, entry in enumerate(plan, 1)], draws)
 
-    def span(self) -> tuple[float, float]:
+    def span(self) -> Span:
         return min(self.deltas), max(self.deltas)
 
     @property
@@ -40,7 +41,7 @@ class Constant(Procedure):
             )
 
 
-class _Plan:
+class _Plan(Run):
     def __init__(self, steps: list[Step], draws: Draws) -> None:
         self._steps = deque(steps)
         self._draws = draws

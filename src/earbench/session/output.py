@@ -15,7 +15,7 @@ Codes = NDArray[np.int32]
 """24-bit samples, shaped (frames, 2)."""
 
 FULL_SCALE = 2**23
-_LEVEL_TOLERANCE = 0.05  # dB. Measuring a tone that sits right at the ceiling is this uncertain.
+LEVEL_TOLERANCE = 0.05  # dB. Measuring a tone that sits right at the ceiling is this uncertain.
 
 
 class Unplayable(EarbenchError):
@@ -23,7 +23,7 @@ class Unplayable(EarbenchError):
 
 
 def check_level(sound: Sound, ceiling: float) -> None:
-    if (level := sound.level()) > ceiling + _LEVEL_TOLERANCE:
+    if (level := sound.level()) > ceiling + LEVEL_TOLERANCE:
         raise Unplayable(
             f"a sound would reach {level:.1f} dB SPL, above the rig's max_level of {ceiling:g}",
             remedy="Lower the level, or narrow the range of Δ or of the rove.",

@@ -3,10 +3,10 @@
 from earbench.core.draws import Draws
 from earbench.design.sections import Practice
 from earbench.paradigms.base import Paradigm
-from earbench.procedures.base import Step
+from earbench.procedures.base import Run, Step
 
 
-class PracticeRun:
+class PracticeRun(Run):
     def __init__(self, practice: Practice, paradigm: Paradigm, draws: Draws) -> None:
         self._practice = practice
         self._paradigm = paradigm

@@ -8,10 +8,12 @@ import numpy as np
 
 from earbench.core.errors import EarbenchError
 from earbench.core.sound import Sound
-from earbench.design.condition import Condition, Span
+from earbench.core.trial import Span
+from earbench.design.condition import Condition
 from earbench.design.experiment import Experiment
+from earbench.design.limits import widest
 from earbench.design.rig import RigFile
-from earbench.session.output import Output, Unplayable
+from earbench.session.output import LEVEL_TOLERANCE, Output, Unplayable
 from earbench.store.calibration import Calibration
 from earbench.store.records import now
 
@@ -59,6 +61,23 @@ def check_condition(condition: Condition, output: Output, span: Span | None = No
             replace(output, ceiling=np.inf).codes(replace(sound, parts=tuple(louder)))
 
 
+def track_limits(condition: Condition, output: Output | None) -> Span | None:
+    """The range of Δ that a track keeps within on this output. None without tracks."""
+    if output is None or condition.reach is None:
+        return condition.usual_limits
+    # The guard's tolerance is for measuring, and a track must not use it up.
+    careful = replace(output, ceiling=output.ceiling - condition.headroom - LEVEL_TOLERANCE / 2)
+
+    def is_playable(delta: float) -> bool:
+        try:
+            check_condition(condition, careful, (condition.procedure.span()[0], delta))
+        except Unplayable:
+            return False
+        return True
+
+    return widest(condition.procedure.span(), condition.reach, is_playable)
+
+
 def check_playable(experiment: Experiment, output: Output) -> None:
     """Refuse a protocol that could exceed the ceiling, clip or leave the calibrated range."""
     if experiment.sample_rate not in (None, output.rate):
@@ -69,7 +88,7 @@ def check_playable(experiment: Experiment, output: Output) -> None:
         )
     for condition in experiment.conditions:
         try:
-            check_condition(condition, output)
+            check_condition(condition, output, condition.with_practice())
         except Unplayable as error:
             error.file = experiment.document.file
             error.place = experiment.describe(condition.levels)

@@ -1,15 +1,16 @@
 """Where a listener is in the study. Replaying the log rebuilds it."""
 
-import math
 from collections.abc import Sequence
 
 from earbench.core.draws import Draws
 from earbench.core.errors import EarbenchError
-from earbench.core.trial import Trial
+from earbench.core.trial import Span, Trial
 from earbench.design.condition import Condition
 from earbench.design.experiment import Experiment
 from earbench.procedures.base import Run
+from earbench.session.output import Output
 from earbench.session.practice import PracticeRun
+from earbench.session.preflight import track_limits
 from earbench.store.events import Answered, Practised, Presented
 from earbench.store.log import Log
 
@@ -17,7 +18,14 @@ from earbench.store.log import Log
 class Block:
     """One block under way. Practice is block 0."""
 
-    def __init__(self, number: int, condition: Condition, protocol: int, draws: Draws) -> None:
+    def __init__(
+        self,
+        number: int,
+        condition: Condition,
+        protocol: int,
+        draws: Draws,
+        limits: Span | None = None,
+    ) -> None:
         self.number = number
         self.condition = condition
         self.protocol = protocol
@@ -26,7 +34,7 @@ class Block:
         self.run: Run = (
             PracticeRun(condition.practice, condition.paradigm, draws)
             if number == 0 and condition.practice
-            else condition.procedure.start(condition.paradigm, draws)
+            else condition.procedure.begin(condition.paradigm, draws, limits)
         )
 
     def next_trial(self) -> Trial | None:
@@ -42,13 +50,17 @@ class Block:
 
 
 class Progress:
-    def __init__(self, versions: Sequence[Experiment], log: Log) -> None:
+    def __init__(
+        self, versions: Sequence[Experiment], log: Log, output: Output | None = None
+    ) -> None:
+        """Tracks keep within what `output` can play, or else within the default ceiling."""
         assert log.enrolment
         self.experiment = versions[-1]
         self.log = log
         self.order = log.enrolment.order
         self.answered = len(log.trials)
         self._versions = versions
+        self._output = output
         self._draws = self.experiment.draws(log.listener)
         try:
             self.block: Block | None = self._resume()
@@ -82,7 +94,8 @@ class Progress:
         if number > len(self.order):
             return None
         condition = self._versions[protocol - 1].condition(self.order[number - 1])
-        return Block(number, condition, protocol, self._draws.within(number))
+        limits = track_limits(condition, self._output)
+        return Block(number, condition, protocol, self._draws.within(number), limits)
 
     def _resume(self) -> Block | None:
         presented = [event for event in self.log.all(Presented) if event.block > 0]
@@ -101,12 +114,7 @@ class Progress:
             raise self._mismatch("its blocks")
         for event in presented:
             if event.block == block.number:
-                step = block.run.next()
-                if (
-                    not step
-                    or step.number != event.trial
-                    or not math.isclose(step.delta, event.delta)
-                ):
+                if not block.run.resume_at(event):
                     raise self._mismatch(f"block {event.block}, trial {event.trial}")
                 block.advance(event)
         return block if block.run.next() else self._start(block.number + 1, protocol)

@@ -14,6 +14,8 @@ COLUMNS = {
     "rt": "Seconds from the last interval's onset to the response.",
     "feedback": "What the listener was shown: right or wrong. Empty if nothing.",
     "track": "The adaptive track within the block, from 1. Empty for constant stimuli.",
+    "delta_min": "The lowest size of Δ that the track could take. Empty for constant stimuli.",
+    "delta_max": "The highest size of Δ that the protocol, the stimulus and the rig allowed it.",
     "presentation": "The trial's place among all that the listener has answered, from 1.",
     "visit": "The listener's session, from 1.",
     "time": "When the trial was logged, in ISO 8601.",
