@@ -38,7 +38,7 @@ def run_visit(experiment: Experiment, listener: str, rig: RigFile, *, new: bool)
         with study.in_session(study.find_or_add(listener)) as log:
             if is_new := not log.enrolment:
                 enrol(study, experiment, log)
-            progress = Progress(versions, log)
+            progress = Progress(versions, log, output)
             if is_new:
                 print(describe_position(progress), flush=True)
             reason = sit(Booth(window, player), output, progress, rig)
