@@ -11,5 +11,5 @@ generator, so that it gets the shared style and is freed before the next. All te
 write Δ and s² in Unicode, never as markup or mathtext. The frame numbers figures and tables, and
 marks simulated data in each, with the figure's `suptitle`.
 
-`methods(fit, data)` returns the sentences of the Methods that describe the analysis.
+`methods(fit, data)` returns a list of sentences that describe the analysis, for the Methods.
 """

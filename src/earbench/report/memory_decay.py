@@ -1,0 +1,250 @@
+"""The report's sections for the memory-decay model."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import pandas as pd
+
+from earbench.analysis.memory_decay import MemoryFit
+from earbench.analysis.memory_decay.contrasts import Contrast
+from earbench.analysis.memory_decay.result import SENSITIVE
+from earbench.models.memory_decay import MEANINGS, PARAMETERS
+from earbench.report import _memory_figures as figures
+from earbench.report import style
+from earbench.report.parts import Heading, Listing, Part, Plot
+from earbench.report.wording import counted, joined, number
+
+_ROWS_OF_PANELS = 8
+_MOST_ISIS = 16
+_POOR_FIT = 0.01  # A predictive p-value.
+
+
+def contents(fit: MemoryFit, data: object) -> Iterator[Part]:
+    if fit.hypotheses:
+        yield from _contrasts(fit)
+    yield Heading("Responses")
+    if fit.checks.cells.isi.nunique() > _MOST_ISIS:
+        yield f"With over {_MOST_ISIS} different ISIs, there are no figures by ISI. Round them first."
+    else:
+        yield from _psychometric(fit)
+        yield Heading("Noise")
+        yield from _noise(fit)
+    yield Heading("Parameters")
+    yield from _parameters(fit)
+    yield Heading("Checks")
+    yield from _sampler(fit)
+    yield from _predictive(fit)
+    if fit.hypotheses:
+        yield Heading("Priors")
+        yield from _priors(fit)
+
+
+def _named(contrast: Contrast) -> str:
+    return f"{contrast.parameter}, {figures.compared(contrast)}"
+
+
+def _at_centre(fit: MemoryFit) -> str:
+    return " Each covariate is at its centre." if fit.effects.model.covariates else ""
+
+
+def _contrasts(fit: MemoryFit) -> Iterator[Part]:
+    tested = list(fit.hypotheses.values())
+    shown = pd.DataFrame(
+        {
+            "Parameter": f"{each.parameter}: {MEANINGS[each.parameter]}",
+            "Contrast": figures.compared(each),
+            "Mean": each.mean,
+            "95% HDI": " to ".join(map(number, each.hdi)),
+            "Bayes factor": f"{figures.factor(each.log_bayes_factor)} "
+            f"± {max(math.expm1(each.bayes_factor_error), 0.01):.0%}",
+            "Evidence": each.evidence,
+            "Skew-normal": figures.factor(each.log_bayes_factor_paper),
+        }
+        for each in tested
+    )
+    caption = (
+        "Effects on the latent scale: log odds for a and l, natural logs for d and s. A Bayes factor "
+        "above 1 favours an effect; ± is its Monte Carlo error. The last column is the approximation "
+        "of Mathias et al. (2020), which is unreliable where zero lies far from the draws."
+    )
+    yield Listing("contrasts", caption, shown, fit.contrasts.reset_index())
+    for some in style.pages(tested, 11):
+        caption = "Each effect's posterior, with its 95% highest-density interval and its prior."
+        yield Plot("contrasts", caption, figures.posteriors(some, fit.experiment.unit))
+
+
+def _psychometric(fit: MemoryFit) -> Iterator[Part]:
+    cells = fit.checks.cells
+    for condition in fit.effects.conditions:
+        own = cells[cells.condition == condition]
+        caption = f"Responses where {fit.effects.model.by} is {condition}. "
+        if own.groupby(["listener", "isi"]).size().max() > figures.MOST_DELTAS:
+            caption += (
+                f"A panel with over {figures.MOST_DELTAS} values of Δ pools them, and has no band. "
+            )
+        caption += (
+            "Dots are observed proportions, curves are posterior means, and bands hold 95% of the "
+            f"proportions that the model predicts. Crosses lie outside their band.{_at_centre(fit)}"
+        ).replace("Each covariate is", "For the curves, each covariate is")
+        for isis in style.pages(sorted(own.isi.unique()), _ROWS_OF_PANELS):
+            most = figures.ACROSS * min(_ROWS_OF_PANELS // len(isis), 4)
+            for listeners in style.pages(list(own.listener.unique()), most):
+                figure = figures.psychometric(fit, condition, listeners, isis)
+                yield Plot(f"responses {condition}", caption, figure)
+    yield Listing("cells", "Observed and predicted proportions, with their bands.", None, cells)
+
+
+def _noise(fit: MemoryFit) -> Iterator[Part]:
+    caption = (
+        "Posterior mean variances against ISI, on a logarithmic axis. Thin lines are listeners, and "
+        f"thick lines their mean. SOA is the time from onset to onset.{_at_centre(fit)}"
+    )
+    for conditions in style.pages(fit.effects.conditions, 4):
+        yield Plot("noise", caption, figures.noise(fit, conditions))
+    yield Listing("noise", "Each listener's variances.", None, fit.noise)
+
+
+def _parameters(fit: MemoryFit) -> Iterator[Part]:
+    unit, conditions = fit.experiment.unit, fit.effects.conditions
+    units = {"b": f" ({unit})", "d": f" ({unit}²/s)", "s": f" ({unit})"}
+    key = "; ".join(f"{name}: {MEANINGS[name]}{units.get(name, '')}" for name in PARAMETERS)
+    caption = (
+        f"Each listener's parameters, transformed from the posterior mean latents. {key}."
+        f"{_at_centre(fit)} The CSV file has their 95% HDIs too."
+    )
+    means = fit.group_means.reset_index().assign(listener="Group mean")
+    rows = pd.concat([fit.listeners, means], ignore_index=True)
+    shown = rows[["listener", "condition", *PARAMETERS]]
+    if len(conditions) == 2:  # Side by side, as in the paper.
+        wide = fit.listeners.pivot(index="listener", columns="condition")
+        wide = wide.reindex(fit.effects.listeners)
+        columns = {
+            f"{name} {condition}": [*wide[name, condition], fit.group_means[name][condition]]
+            for name in PARAMETERS
+            for condition in conditions
+        }
+        shown = pd.DataFrame({"listener": [*wide.index, "Group mean"], **columns})
+    yield Listing("parameters", caption, shown.rename(columns={"listener": "Listener"}), rows)
+    if len(spreads := fit.spreads):
+        kinds = {"listener": "listeners", "interaction": "listeners' contrasts"}
+        titles = ["Parameter", "SD of", "Mean", "95% HDI from", "to"]
+        shown = spreads.assign(of=spreads.of.map(kinds)).set_axis(titles, axis="columns")
+        yield Listing("spreads", "Learned spreads, on the latent scale.", shown, spreads)
+
+
+def _sampler(fit: MemoryFit) -> Iterator[Part]:
+    worst = fit.diagnostics
+    yield "The sampler converged." if fit.converged else "The sampler did not converge."
+    title, shown = [*fit.tables().items()][-1]
+    caption = f"{title}. R-hat should be below 1.01, ESS above 400 and BFMI above 0.3, with no divergences."
+    yield Listing("diagnostics", caption, shown, pd.DataFrame([asdict(worst)]))
+
+
+def _predictive(fit: MemoryFit) -> Iterator[Part]:
+    checks, each = fit.checks, fit.checks.listeners
+    verdict = (
+        "The data stray further from the model than it predicts, so it misses something"
+        if checks.p_value < _POOR_FIT
+        else "The data stray no further from the model than it predicts"
+    )
+    text = (
+        f"{verdict} (predictive p = {checks.p_value:.3f} for the deviance). Bayesian R² is "
+        f"{checks.r_squared:.3f}, and {checks.coverage:.1%} of the {counted(len(checks.cells), 'cell')} "
+        "lie within their 95% predictive band."
+    )
+    if poor := list(each.listener[each.p_value < _POOR_FIT]):
+        text += f" The fit is poor (p < {_POOR_FIT}) for {joined(poor)}."
+    yield text
+    caption = (
+        "Left: each cell's observed proportion against the fitted one. Right: their difference in "
+        "percentage points, pooled over listeners and ISIs, with 95% binomial intervals."
+    )
+    yield Plot("predictive checks", caption, figures.predictions(fit))
+    shown = pd.DataFrame(
+        {
+            "Listener": each.listener,
+            "Cells": each.cells,
+            "Within their band": each.coverage.map("{:.1%}".format),
+            "Predictive p": each.p_value.map("{:.3f}".format),
+        }
+    )
+    caption = "Predictive checks for each listener. A p near 0 means a poor fit."
+    yield Listing("predictive checks", caption, shown, each)
+
+
+def _priors(fit: MemoryFit) -> Iterator[Part]:
+    rows = fit.sensitivity
+    names = pd.Series({name: _named(each) for name, each in fit.hypotheses.items()})
+    sentences = []
+    for diagnosis, sentence in {
+        "the data decide": "The data decide these effects: {}.",
+        "both matter": "Priors and data both matter for these, so other priors would move them: {}.",
+        "the priors decide": "The priors decide these, and the data say little: {}.",
+    }.items():
+        if found := list(rows.index[rows.diagnosis == diagnosis]):
+            sentences.append(sentence.format(joined(found)))
+    yield " ".join(
+        [*sentences, "A Bayes factor always depends on the width of its effect's prior."]
+    )
+    shown = pd.DataFrame(
+        {
+            "Effect": names,
+            "Prior": rows.prior.map("{:.3f}".format),
+            "Likelihood": rows.likelihood.map("{:.3f}".format),
+            "Shift of the mean": rows["shift"].map("{:+.2f} SD".format),
+            "Diagnosis": rows.diagnosis,
+        }
+    )
+    caption = (
+        "Sensitivity to power-scaling the priors and the likelihood (Kallioinen et al., 2024). "
+        f"Values from {SENSITIVE} count as sensitive. The shift is for priors of twice the weight."
+    )
+    yield Listing("prior sensitivity", caption, shown, rows.reset_index())
+    priors = pd.DataFrame(
+        {
+            "Parameter": term.parameter,
+            "Effect": term.covariate or term.role.replace("interaction", "listener by condition"),
+            "Mean": float(term.mean),
+            "SD": f"learned: half-normal({term.sd:.3g})" if term.learned else number(term.sd),
+        }
+        for term in fit.effects.terms
+    )
+    yield Listing("priors", "The normal priors, on the latent scale.", priors)
+
+
+def methods(fit: MemoryFit, data: object) -> list[str]:
+    model, worst = fit.effects.model, fit.diagnostics
+    sentences = [
+        "We fitted the model of Mathias, Varghese, Micheyl and Shinn-Cunningham (2020) to "
+        f"{counted(len(fit.trials.second), 'trial')}: p(second) = l·a + (1 − l)·Φ((Δ − b) / "
+        "√(2s² + d·SOA)).",
+        "Each parameter was a function (logistic for a and l, identity for b, exponential for d and "
+        f"s) of a latent variable, the sum of an effect of {model.by} and an effect of the listener.",
+    ]
+    if interacting := [term.parameter for term in fit.effects.with_role("interaction")]:
+        sentences.append(f"For {joined(interacting)}, listener-by-condition effects were added.")
+    if slopes := [f"{t.covariate} on {t.parameter}" for t in fit.effects.with_role("slope")]:
+        sentences.append(f"There were also slopes of {joined(slopes)}.")
+    by_prior: dict[str, list[str]] = {}
+    for term in fit.effects.terms:
+        sd = (
+            f"a learned SD (half-normal, scale {term.sd:.3g})"
+            if term.learned
+            else f"SD {term.sd:.3g}"
+        )
+        what = f"the {term.covariate or term.role} effect on {term.parameter}"
+        by_prior.setdefault(f"mean {number(term.mean)} and {sd}", []).append(what)
+    usual, *others = sorted(by_prior, key=lambda prior: -len(by_prior[prior]))
+    exceptions = "; ".join(f"{joined(by_prior[prior], 99)}: {prior}" for prior in others)
+    sentences += [
+        f"Effects had normal priors with {usual}{f' (except {exceptions})' * bool(others)}.",
+        f"We took {worst.draws:,} posterior draws by Hamiltonian Monte Carlo (largest R-hat "
+        f"{worst.rhat:.3f}, least ESS {min(worst.ess_bulk, worst.ess_tail):,.0f}, "
+        f"{counted(worst.divergences, 'divergence')}).",
+    ]
+    if fit.hypotheses:
+        sentences.append(
+            "Bayes factors are Savage–Dickey ratios, graded as in Lee and Wagenmakers (2014)."
+        )
+    return sentences
