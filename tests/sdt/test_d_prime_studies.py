@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import ndtr, ndtri
-from support import shared
+from support import earbench, shared
 
 from earbench import EarbenchError, load_experiment, sdt
 from earbench.analysis.fitting import fit
@@ -140,6 +140,14 @@ def test_the_dual_pair_study_shows_the_prediction():
     assert len(json.loads(json.dumps(result.as_json(), allow_nan=False))["cells"]) == 10 * 4 * 3
 
 
+def test_the_report_of_a_simulated_study_states_the_prediction():
+    earbench("simulate", "dual-pair", "--listeners", 5)
+    earbench("report", "dual-pair", "--simulated", "-o", "report.html")
+    page = Path("report.html").read_text(encoding="utf-8")
+    for words in ("hurt the standard task more", "d′ (differencing)", "Wilson", "SIMULATED"):
+        assert words in page
+
+
 def test_listeners_who_only_take_differences_do_not_show_it():
     text = load_experiment("dual-pair").document.file.read_text(encoding="utf-8")
     changed = text.replace("{threshold: 8}", "{threshold: 8, strategy: differencing}")
@@ -185,7 +193,7 @@ def test_the_table_of_mathias_et_al_reads_as_it_is():
     hit, alarm = own.groupby("delta").response.mean()[[0.25, -0.25]]
     cell = result.cells.query("listener == 'L0' and condition == 5 and delta == 0.25")
     assert cell.dprime.item() == pytest.approx((ndtri(hit) - ndtri(alarm)) / np.sqrt(2))
-    assert "2,400 trials at Δ = 0" in result.summary()[-1]
+    assert "2,400 trials at Δ = 0" in " ".join(result.summary())
 
 
 @pytest.mark.parametrize(

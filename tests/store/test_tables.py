@@ -93,6 +93,7 @@ def test_a_doubtful_file_gets_its_line_and_cause(read, content, message):
 def test_a_wrong_unit_is_refused_and_empty_cells_are_kept_on_request(read):
     with pytest.raises(EarbenchError, match=r"is in ms\. Give it in Hz"):
         read("a\n5 ms\n").numbers("a", unit="Hz")
+    assert read("a\n0.12 st\n5\n").numbers("a", unit="cents").tolist() == [12, 5]
     found = read("a,b\nx,\ny,None\nz,TRUE\n").numbers("b", empty=True)
     np.testing.assert_array_equal(found, [np.nan, np.nan, 1])
 

@@ -86,11 +86,11 @@ class CellReader:
         known = find_unit(written)
         if not known:
             raise ValueError(f"'{cell[:60]}' is not a number. Remove '{written[:60]}'.")
-        if self._unit:
+        if wanted := find_unit(self._unit):
             # A meter shows "dB" for a level in dB SPL.
-            if known[0] != self._unit and not (known[0] == "dB" and self._unit.startswith("dB")):
+            if known[0] != wanted[0] and not (known[0] == "dB" and wanted[0].startswith("dB")):
                 raise ValueError(f"'{cell}' is in {written}. Give it in {self._unit}.")
-            return known[1]
+            return known[1] / wanted[1]
         self._first_unit = self._first_unit or written
         if known != find_unit(self._first_unit):
             raise ValueError(f"'{cell}' is not in {self._first_unit}, as others are. Use one unit.")

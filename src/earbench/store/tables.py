@@ -63,8 +63,8 @@ class Table:
     def numbers(self, name: str, *, unit: str = "", empty: bool = False) -> NDArray[np.float64]:
         """A column's finite numbers. TRUE and FALSE are 1 and 0.
 
-        With `unit`, a base unit of `core.units`, a unit in a cell or in the heading is converted
-        to it. Without, cells may share one unit, which is left off. `empty=True` lets a cell be
+        With `unit`, such as "s" or "cents", a unit in a cell or in the heading is converted to
+        it. Without, cells may share one unit, which is left off. `empty=True` lets a cell be
         empty (or NA, NaN, None), and gives NaN for it.
         """
         index = self._index(name)

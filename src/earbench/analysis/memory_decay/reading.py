@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from earbench.analysis._answers import level_numbers
+from earbench.analysis._levels import level_numbers
 from earbench.core.errors import suggest
 from earbench.design import Experiment
 from earbench.inference.density import Array
@@ -41,13 +41,13 @@ def read_trials(table: Table, experiment: Experiment) -> Trials:
     model = experiment.model
     assert isinstance(model, MemoryDecay)
     notes: list[str] = []
-    if _is_export(table) and (practice := table.numbers("block") == 0).any():
+    if is_export(table) and (practice := table.numbers("block") == 0).any():
         notes.append(f"{practice.sum():,} practice trials are left out.")
         table = table.where(~practice)
     if not len(table):
         raise table.error(None, "", "there are no trials to analyse", "Run some first.")
 
-    listeners, listener = _listeners(table)
+    listeners, listener = read_listeners(table)
     factor = experiment.factors[model.by]
     level = level_numbers(table, model.by, factor)
     present, condition = np.unique(level, return_inverse=True)
@@ -59,8 +59,8 @@ def read_trials(table: Table, experiment: Experiment) -> Trials:
         cause = f"{len(listeners):,} listeners give this model over {MOST_PARAMETERS:,} parameters"
         raise table.error(None, "listener", cause, "Check the column, or fit fewer at a time.")
 
-    delta = _deltas(table, experiment)
-    second = _responses(table, delta, notes)
+    delta = read_deltas(table, experiment)
+    second = read_responses(table, delta, notes)
     isi, soa = _timing(table, experiment, model.by, level)
     covariates = {}
     for covariate in model.covariates:
@@ -84,11 +84,11 @@ def read_trials(table: Table, experiment: Experiment) -> Trials:
     return Trials(effects, cells, places, cell_of, second, list(dict.fromkeys(notes)))
 
 
-def _is_export(table: Table) -> bool:
+def is_export(table: Table) -> bool:
     return all(map(table.has, ("origin", "pattern", "block", "soa")))
 
 
-def _listeners(table: Table) -> tuple[list[str], Indexes]:
+def read_listeners(table: Table) -> tuple[list[str], Indexes]:
     """The IDs in natural order, so that the order of the rows does not matter."""
     cells = table.text("listener")
     if "" in cells:
@@ -107,10 +107,8 @@ def _natural(name: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
 
 
-def _deltas(table: Table, experiment: Experiment) -> Array:
-    base, size = experiment.conditions[0].vary.scale
-    # A bare number is in the experiment's unit, but the table converts to the base unit.
-    delta = table.numbers("delta", unit=base if size == 1 else "")
+def read_deltas(table: Table, experiment: Experiment) -> Array:
+    delta = table.numbers("delta", unit="" if experiment.unit == "none" else experiment.unit)
     largest = max(abs(end) for condition in experiment.conditions for end in condition.span)
     row = int(np.abs(delta).argmax())
     if abs(delta[row]) > _WRONG_UNIT * largest > 0:
@@ -119,7 +117,7 @@ def _deltas(table: Table, experiment: Experiment) -> Array:
     return delta
 
 
-def _responses(table: Table, delta: Array, notes: list[str]) -> NDArray[np.bool_]:
+def read_responses(table: Table, delta: Array, notes: list[str]) -> NDArray[np.bool_]:
     """Whether each answer was "second". Numbers that might mean something else are refused."""
     cells = table.text("response")
     if cells[0].casefold() in ("first", "second"):
@@ -129,13 +127,13 @@ def _responses(table: Table, delta: Array, notes: list[str]) -> NDArray[np.bool_
             raise table.error(row, "response", f"'{cells[row][:60]}' is no response", _RECODE)
         return np.array(words == "second")
     codes = table.numbers("response")
-    first = 0 if np.sum(codes == 0) > np.sum(codes == 2) and not _is_export(table) else 1
+    first = 0 if np.sum(codes == 0) > np.sum(codes == 2) and not is_export(table) else 1
     if (wrong := (codes != first) & (codes != first + 1)).any():
         row = int(wrong.argmax())
         cause = f"{codes[row]:g} is no response where {first} is first and {first + 1} is second"
         raise table.error(row, "response", cause, "Correct it, or remove the row.")
     second: NDArray[np.bool_] = codes > first
-    if _is_export(table):
+    if is_export(table):
         return second
     coding = f"{first} = first and {first + 1} = second"
     if (codes == 1).all():
