@@ -49,12 +49,13 @@ class Deck:
             cue.hushed = True
 
     def fill(self, out: NDArray[np.uint8], heard_at: float, dropout: bool) -> None:
-        """Write to a zeroed period, shaped (frames, channels, 3 bytes), that sounds at `heard_at`."""
+        """Write to a zeroed period of (frames, channels, 3 bytes), which sounds at `heard_at`."""
         if not (cue := self._cue):
             return None
         if cue.position is None:
             if cue.hushed:
-                return self._finish(cue)
+                self._finish(cue)
+                return
             wait = max(0, round((cue.play.at - heard_at) * self._rate))
             if wait >= len(out):
                 return None
@@ -63,7 +64,8 @@ class Deck:
         else:
             cue.dropout |= dropout  # A flag is about the periods before this one.
         if cue.position >= cue.end + self._tail:
-            return self._finish(cue)
+            self._finish(cue)
+            return
         if cue.hushed and not cue.fading:
             cue.fading, cue.end = True, min(cue.end, cue.position + len(self._fade))
             rest = cue.play.codes[cue.position : cue.end]

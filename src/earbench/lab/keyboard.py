@@ -60,6 +60,9 @@ class Keyboard:
 
     def _on_release(self, symbol: int, modifiers: int) -> None:
         self._released[symbol] = time.perf_counter()
+        # On X11 pyglet mutes a symbol until its release. If Shift or NumLock changed meanwhile,
+        # the release has another symbol, and the key would stay dead.
+        getattr(self._handle, "pressed_keys", set()).clear()
 
     def _add(self, key: str) -> bool:
         self._presses.append(Press(key, time.perf_counter(), self._last_look))

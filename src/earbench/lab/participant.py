@@ -86,7 +86,7 @@ class Participant(loop.Listener):
             if cue.onset is not None:  # Or else a pause came first, and nothing was heard.
                 break
         assert cue.finished
-        playback = Playback(*facts, late=round(cue.onset - self._next_trial_at, 4))
+        playback = Playback(*facts, late=round(max(0.0, cue.onset - self._next_trial_at), 4))
         self._schedule_from(press.time if press else time.perf_counter())
         if cue.finished.dropout and not self._booth.stop:
             return Spoilt(DROPOUT, playback)

@@ -26,7 +26,7 @@ def message(title: str, body: str, footer: str = "") -> Scene:
 def progress_bar(caption: str, fraction: float) -> Scene:
     # In steps, so that a long session draws from a bounded set of shapes.
     done = round(fraction * 40) / 40 * 0.8
-    scene = [
+    scene: Scene = [
         _box((0, -0.45), (0.8, 0.01), _DIM),
         Label(caption, (0, -0.41), 0.025, (1.2, 0.05), _GREY),
     ]

@@ -21,7 +21,7 @@ from earbench.store.study import Study
 
 
 def run_visit(experiment: Experiment, listener: str, rig: RigFile, *, new: bool) -> None:
-    """Nothing is stored until the protocol, the ID, the card and the window are known to be good."""
+    """Nothing is stored until the protocol, the ID, the card and the window prove good."""
     output = calibrated_output(rig)
     check_playable(experiment, output)
     study = Study(experiment.name)

@@ -24,7 +24,8 @@ def describe_plan(experiment: Experiment, rig: RigFile | None = None) -> Iterato
     yield f"Per listener: {len(order):,} blocks, {experiment.expected_trials:,} trials."
     yield f"Expected duration: {spoken_duration(seconds)}, with short breaks."
     if length := experiment.conditions[0].timing.visit_length:
-        yield f"Visits: about {math.ceil(seconds / length)}, of up to {spoken_duration(length)} and the rest of a block."
+        visits = math.ceil(seconds / length)
+        yield f"Visits: about {visits}, each ending with the block at {spoken_duration(length)}."
     rate = rig.rig.sample_rate if rig else experiment.sample_rate or USUAL_RATE
     sounds = (sound for each in experiment.conditions for sound in extreme_sounds(each, rate))
     levels_and_bands = [(sound.level(), [part.band for part in sound.parts]) for sound in sounds]
@@ -32,7 +33,7 @@ def describe_plan(experiment: Experiment, rig: RigFile | None = None) -> Iterato
     edges = [edge for _, bands in levels_and_bands for band in bands for edge in band]
     yield f"Highest level: {level:.1f} dB SPL."
     if edges:
-        yield f"Frequencies that need calibration: {math.floor(min(edges))} to {math.ceil(max(edges))} Hz."
+        yield f"To be calibrated: {math.floor(min(edges))} to {math.ceil(max(edges))} Hz."
     if rig:
         check_playable(experiment, calibrated_output(rig))
         yield f"The rig {rig.path.stem} can play every trial."
