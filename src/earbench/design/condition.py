@@ -101,11 +101,6 @@ class Condition:
         """A track's limits where there is no rig: those of the default ceiling."""
         return self.reach and widest(self.procedure.span(), self.reach, self._is_usual)
 
-    @property
-    def headroom(self) -> float:
-        """Decibels that a track leaves below the ceiling, since each sample of noise differs."""
-        return 3.0 if self.stimulus.random else 0.0
-
     def _is_valid(self, delta: float) -> bool:
         try:
             self._check_span((delta, delta))
@@ -117,8 +112,8 @@ class Condition:
         stimuli = map(self.stimulus.with_values, self.extremes((delta, delta)))
         sounds = (each.render(USUAL_RATE, np.random.RandomState(0)) for each in stimuli)
         return all(
-            round(sound.level(), 1) <= DEFAULT_CEILING - self.headroom
-            and all(_AUDIBLE[0] <= part.band[1] <= _AUDIBLE[1] for part in sound.parts)
+            round(sound.unlucky().level(), 1) <= DEFAULT_CEILING
+            and all(_AUDIBLE[0] <= p.band[1] <= _AUDIBLE[1] for p in sound.parts if p.band)
             for sound in sounds
         )
 
@@ -200,11 +195,10 @@ class Condition:
     def check(self) -> None:
         """Raise SettingError unless the sections fit together and every trial can be built."""
         parameters = self.stimulus.parameters()
-        if not isinstance(parameters.get(self.vary.parameter, (None,))[0], float):
-            known = [name for name, (value, _) in parameters.items() if isinstance(value, float)]
-            remedy = suggest(self.vary.parameter, known)
+        if self.vary.parameter not in parameters:
+            remedy = suggest(self.vary.parameter, parameters)
             raise SettingError(f"the stimulus has no such quantity. {remedy}", "vary", "parameter")
-        self.vary.check(self._varied[1])
+        self.vary.check(*self._varied)
         if self.vary.sets and len(self._offsets) != 2:
             raise SettingError(
                 f"{self.paradigm.kind} needs Δ as a difference, not as a value to set. "

@@ -1,5 +1,6 @@
 """A stimulus parameter that is drawn anew for each trial or interval."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
@@ -34,9 +35,14 @@ class Rove:
     per_interval: bool
 
     def at(self, fraction: float) -> float:
+        """Between whole-number ends, such as a harmonic's, the value is a whole number too."""
+        whole = isinstance(self.low, int)
+        high = self.high + whole
         if self.logarithmic:
-            return self.low * float((self.high / self.low) ** fraction)
-        return self.low + (self.high - self.low) * fraction
+            value = self.low * float((high / self.low) ** fraction)
+        else:
+            value = self.low + (high - self.low) * fraction
+        return min(math.floor(value), self.high) if whole else value
 
 
 def read_stimulus(document: Document) -> tuple[Stimulus, dict[str, Rove]]:
@@ -60,8 +66,8 @@ def read_stimulus(document: Document) -> tuple[Stimulus, dict[str, Rove]]:
     roves = {}
     for path, rove in written.items():
         name = ".".join(plain_key(str(key)) for key in path)
-        if not isinstance(lowest.parameters().get(name, (None,))[0], float):
-            raise document.error(at + path, "only a quantity can be roved. Give one value.")
+        if name not in lowest.parameters():
+            raise document.error(at + path, "only a number can be roved. Give one value.")
         low, high = (stimulus.parameters()[name][0] for stimulus in (lowest, highest))
         if not low < high:
             raise document.error(at + path, "a rove runs from low to high. Swap its ends.")
@@ -75,6 +81,7 @@ def _roved_paths(tree: Any, path: KeyPath) -> list[KeyPath]:
     if not isinstance(tree, dict):
         return []
     # By the end of the key, so that a misspelt one gets a suggestion.
-    if path and any(plain_key(key).endswith("form") and key != "waveform" for key in tree):
+    keys = [plain_key(key) for key in tree]
+    if path and "kind" not in keys and any(key.endswith("form") for key in keys):
         return [path]
     return [found for key, value in tree.items() for found in _roved_paths(value, (*path, key))]

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import field_validator
 
 from earbench.core.settings import SettingError, Settings, plain_key
-from earbench.core.units import find_unit
+from earbench.core.units import SILENT, find_unit
 
 
 class Vary(Settings):
@@ -40,7 +40,7 @@ class Vary(Settings):
     def sets(self) -> bool:
         return self.mode == "set" or self.scale[0] == "dB SPL"
 
-    def check(self, parameter_unit: str) -> None:
+    def check(self, reference: float, parameter_unit: str) -> None:
         base = self.scale[0]
         if self.sets:
             fits = base == parameter_unit or (base, parameter_unit) == ("dB", "%")
@@ -55,9 +55,21 @@ class Vary(Settings):
                 "vary",
                 "unit",
             )
+        scales = base != parameter_unit and not parameter_unit.startswith("dB")
+        if not self.sets and reference == (0 if scales else SILENT):
+            start = "0" if scales else "off"
+            remedy = "Use `unit: dB SPL`"
+            if scales:
+                remedy = "Add `mode: set`" if parameter_unit == "%" else "Use the parameter's unit"
+            cause = f"{self.parameter} is {start}, and no Δ in {self.unit} would change that"
+            raise SettingError(f"{cause}. {remedy}.", "vary", "unit")
 
     def apply(self, reference: float, amount: float, parameter_unit: str) -> float:
         """The parameter's value, in its base unit, for an amount in the unit of Δ."""
+        value = self._unrounded(reference, amount, parameter_unit)
+        return round(value) if isinstance(reference, int) else value  # Such as a harmonic's number.
+
+    def _unrounded(self, reference: float, amount: float, parameter_unit: str) -> float:
         base, size = self.scale
         amount *= size
         if base == parameter_unit or parameter_unit.startswith("dB"):

@@ -17,9 +17,6 @@ from earbench.session.output import LEVEL_TOLERANCE, Output, Unplayable
 from earbench.store.calibration import Calibration
 from earbench.store.records import now
 
-# Fresh noise peaks higher than any one sample of it shows: this much leaves about one in a million.
-_RANDOM_MARGIN = 10 ** (3 / 20)
-
 
 def calibrations(rig: RigFile) -> list[Calibration]:
     """Oldest first."""
@@ -56,9 +53,7 @@ def check_condition(condition: Condition, output: Output, span: Span | None = No
     measured = {reading.frequency_hz for reading in output.calibration.readings}
     for sound in extreme_sounds(condition, output.rate, span, measured):
         output.codes(sound)
-        if condition.stimulus.random:
-            louder = (replace(part, carrier=part.carrier * _RANDOM_MARGIN) for part in sound.parts)
-            replace(output, ceiling=np.inf).codes(replace(sound, parts=tuple(louder)))
+        output.check_other_draws(sound)
 
 
 def track_limits(condition: Condition, output: Output | None) -> Span | None:
@@ -66,7 +61,7 @@ def track_limits(condition: Condition, output: Output | None) -> Span | None:
     if output is None or condition.reach is None:
         return condition.usual_limits
     # The guard's tolerance is for measuring, and a track must not use it up.
-    careful = replace(output, ceiling=output.ceiling - condition.headroom - LEVEL_TOLERANCE / 2)
+    careful = replace(output, ceiling=output.ceiling - LEVEL_TOLERANCE / 2)
 
     def is_playable(delta: float) -> bool:
         try:

@@ -7,10 +7,10 @@ from pydantic import Field
 
 from earbench.core.sound import Samples
 from earbench.core.units import Degrees, Hertz
-from earbench.stimuli.base import Stimulus
+from earbench.stimuli._periodic import Periodic
 
 
-class Tone(Stimulus):
+class Tone(Periodic):
     kind = "tone"
 
     frequency: Annotated[Hertz, Field(gt=0)]
@@ -21,4 +21,4 @@ class Tone(Stimulus):
         return wave * 2**0.5
 
     def band(self) -> tuple[float, float]:
-        return self.frequency, self.frequency
+        return self._swept(self.frequency, self.frequency)
