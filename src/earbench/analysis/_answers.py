@@ -31,9 +31,7 @@ def count_answers(table: Table, experiment: Experiment) -> tuple[pd.DataFrame, l
     if not len(table):
         raise table.error(None, "", "there are no trials to analyse", "Run some first.")
     names, listener = read_listeners(table)
-    condition = np.zeros(len(table), dtype=int)
-    for name, factor in experiment.factors.items():
-        condition = condition * len(factor.values) + level_numbers(table, name, factor)
+    condition = condition_numbers(table, experiment)
     signed = np.array([each.paradigm.signed for each in experiment.conditions])[condition]
     keys = np.array([each.paradigm.answer_count for each in experiment.conditions])[condition]
     delta = read_deltas(table, experiment)
@@ -41,7 +39,7 @@ def count_answers(table: Table, experiment: Experiment) -> tuple[pd.DataFrame, l
     if not counted.all():
         notes.append(f"{np.sum(~counted):,} trials at Δ = 0 have no right answer and are left out.")
     if not counted.any():
-        raise table.error(None, "delta", "every Δ is 0", "d′ needs trials with a difference.")
+        raise table.error(None, "delta", "every Δ is 0", "The fit needs trials with a difference.")
     rows = table.where(counted)
     if signed.all() and table.has("response") and not table.has("answer"):
         first = delta[counted] < 0
@@ -57,6 +55,14 @@ def count_answers(table: Table, experiment: Experiment) -> tuple[pd.DataFrame, l
     )[counted].assign(trials=1, correct=correct, first=first, first_correct=first & correct)
     cells = trials.groupby(CELL, as_index=False).sum()
     return cells.assign(listener=[names[place] for place in cells.listener]), notes
+
+
+def condition_numbers(table: Table, experiment: Experiment) -> NDArray[np.int64]:
+    """Each row's place in `experiment.conditions`."""
+    condition = np.zeros(len(table), dtype=np.int64)
+    for name, factor in experiment.factors.items():
+        condition = condition * len(factor.values) + level_numbers(table, name, factor)
+    return condition
 
 
 def _score(table: Table, keys: NDArray[np.int64], falls: Mask) -> tuple[Mask, Mask]:
