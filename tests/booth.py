@@ -13,7 +13,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import Xlib.display
 from PIL import ImageGrab
+from Xlib.protocol.event import ClientMessage
 
 from support import EARBENCH, ROOT, earbench
 
@@ -175,6 +177,16 @@ class VirtualBooth:
         """Press space through the last screens, and return the command's output."""
         until(lambda: self.press("space") or time.sleep(0.1) or command.poll() is not None)
         return command.finish()
+
+    def close_window(self, window):
+        """Send what a window manager sends for the close button or Alt+F4."""
+        screen = Xlib.display.Display(self.env["DISPLAY"])
+        target = screen.create_resource_object("window", int(window))
+        protocols, delete = map(screen.intern_atom, ("WM_PROTOCOLS", "WM_DELETE_WINDOW"))
+        data = (32, [delete, 0, 0, 0, 0])
+        target.send_event(ClientMessage(window=target, client_type=protocols, data=data))
+        screen.sync()
+        screen.close()
 
     def unplug(self):
         with suppress(ProcessLookupError):
