@@ -12,7 +12,9 @@ _HOMES = {
     "fit": "earbench.analysis.fitting",
     "load_experiment": "earbench.design",
     "render": "earbench.session.replay",
+    "power": "earbench.simulation.power",
     "simulate": "earbench.simulation.study",
+    "threshold": "earbench.analysis.psychometric_table",
     "trials": "earbench.analysis.trials",
     "write_report": "earbench.report.write",
 }

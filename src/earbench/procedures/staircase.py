@@ -104,7 +104,7 @@ class Staircase(Adaptive):
 
     @property
     def trials_per_reversal(self) -> float:
-        return 1.15 * (self.down + self.up) * (1 + self.up_weight) / (2 * math.sqrt(self.up_weight))
+        return 0.95 * (self.down + self.up) * (1 + self.up_weight) / (2 * math.sqrt(self.up_weight))
 
     @property
     def expected_trials(self) -> int:
