@@ -31,7 +31,7 @@ class Chains:
         plausible = spread.log_density > self._state.log_density - white.shape[1] - 5
         self._state = self._state.updated(spread, plausible)
         self._step = 0.4
-        self._acceptance = 0.88
+        self._acceptance = 0.85
         self._duration = 1.8  # A quarter turn, π/2, suits a Gaussian; other shapes like more.
 
     def warm_up(self, windows: Sequence[int] = (8, 12, 20)) -> None:

@@ -17,7 +17,7 @@ from earbench.inference.modes import find_modes
 from earbench.inference.sampler import Posterior
 
 _PRECISION = 0.03  # Of a log Bayes factor: about 3% of the factor.
-_RELATIVE_PRECISION = 0.005  # Of the log itself, which is enough for an astronomical factor.
+_DECISIVE = 5.0  # Beyond this log, a Bayes factor needs ever less precision.
 _NEAR = 4.0  # SDs between the mean and zero. Further out, another mode may hold the null's mass.
 _FIRST_DRAWS = 48  # For each chain.
 _DOUBLINGS = 3
@@ -53,7 +53,7 @@ class Evidence:
         factor = posterior.approximation.parts[0].factor
         white = factor @ contrast
         direction = white @ factor / squares(white)
-        some = np.s_[:, :: max(1, values.shape[1] // 80)]
+        some = _about(80, posterior)
         slid = posterior.draws[some] - values[some][..., None] * direction
         # A narrow weight function is safer than a wide one, whose ratios can be unbounded.
         sd = 0.9 * min(values.std(), np.sqrt(squares(white)))
@@ -81,16 +81,21 @@ class Evidence:
             kept += chains.run(len(kept) or _FIRST_DRAWS)
             null = log_normaliser(tied, *_draws(kept), chains.mixture, rng)
             log = null.log - self._whole.log - np.log(abs(contrast[pivot]))
-            if null.error < max(_PRECISION, _RELATIVE_PRECISION * abs(log)):
+            if null.error < _PRECISION * max(1, (log / _DECISIVE) ** 2):
                 break
         return Estimate(float(log), float(np.hypot(null.error, self._whole.error)))
 
     @cached_property
     def _whole(self) -> Estimate:
         posterior, rng = self._posterior, np.random.default_rng([self._seed, 1])
-        return log_normaliser(
-            self._density, posterior.draws, posterior.log_density, posterior.approximation, rng
-        )
+        some = _about(128, posterior)
+        draws, heights = posterior.draws[some], posterior.log_density[some]
+        return log_normaliser(self._density, draws, heights, posterior.approximation, rng)
+
+
+def _about(count: int, posterior: Posterior) -> tuple[slice, slice]:
+    """An index that thins each chain to no fewer than `count` draws."""
+    return np.s_[:, :: max(1, posterior.draws.shape[1] // count)]
 
 
 def _draws(kept: Sequence[Transition]) -> tuple[Array, Array]:
@@ -105,13 +110,11 @@ def log_normaliser(
 
     `draws` is shaped (chains, draws, parameters), and `proposal` must not have been fitted to it.
     """
-    inner, outer = [], []
-    for points, heights in zip(draws, log_density, strict=True):
-        labels = rng.choice(len(proposal.parts), len(points), p=np.exp(proposal.log_weights))
-        proposed = proposal.apply(Gaussian.colour, rng.standard_normal(points.shape), labels)
-        inner.append(heights - proposal.log_density(points))
-        outer.append(_heights(density, proposed) - proposal.log_density(proposed))
-    from_draws, from_proposal = np.array(inner), np.array(outer)
+    points, shape = draws.reshape(-1, draws.shape[2]), log_density.shape
+    labels = rng.choice(len(proposal.parts), len(points), p=np.exp(proposal.log_weights))
+    proposed = proposal.apply(Gaussian.colour, rng.standard_normal(points.shape), labels)
+    from_draws = log_density - proposal.log_density(points).reshape(shape)
+    from_proposal = (_heights(density, proposed) - proposal.log_density(proposed)).reshape(shape)
     log = float(np.median(from_draws))
     for _ in range(200):
         above = _log_mean(-np.logaddexp(0, log - from_proposal))

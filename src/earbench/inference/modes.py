@@ -50,7 +50,8 @@ def find_modes(density: Density, starts: Array) -> list[Mode]:
         if height < heights.max() - _NEGLIGIBLE - np.sqrt(len(point)):
             break
         if all(squares(mode.gaussian.whiten(point)) > 4 for mode in modes):
-            gaussian = _laplace(density, point, frame)
+            known = squares(frame.whiten(point)) < 0.25
+            gaussian = frame if known else _laplace(density, point, frame)
             modes.append(Mode(gaussian, height + gaussian.log_normaliser))
     modes.sort(key=lambda mode: -mode.log_mass)
     return [m for m in modes[:_MOST_MODES] if m.log_mass > modes[0].log_mass - _NEGLIGIBLE]
@@ -61,9 +62,7 @@ def _shoulders(density: Density, peak: Gaussian) -> Array:
 
     A mode that differs from the peak in only a few coordinates is easily missed by random starts.
     """
-    covariance = peak.factor.T @ peak.factor
-    precision = np.linalg.inv(covariance)
-    steps = _FAR * np.diag(np.diag(precision) ** -0.5)
+    steps = np.diag(_FAR / np.sqrt(peak.curvature))
     probes = np.concatenate([peak.mean + steps, peak.mean - steps])
     return probes[np.argsort(-density(probes)[0])[:_SHOULDERS]]
 

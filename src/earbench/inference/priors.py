@@ -1,8 +1,6 @@
 """Normal priors on a likelihood's effects, some with an SD that is learned."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,77 +9,97 @@ from earbench.inference.density import Array, Density, squares
 from earbench.inference.modes import find_modes
 
 
-@dataclass(frozen=True)
 class NormalPriors:
-    """The posterior density of a likelihood under independent normal priors.
+    """The posterior density of a likelihood under independent normal priors."""
 
-    The effects in each of `groups` have mean zero and share an unknown SD, τ. Their entry in `sds`
-    is the scale of τ's half-normal prior. A point is the effects' coordinates, then each log τ.
-
-    Such an effect is its coordinate times τ / √(1 + τ²·information), which is its SD given τ.
-    Whether its data are weak or strong, the coordinate then keeps one width, and no funnel forms.
-    """
-
-    likelihood: Density
-    means: Array
-    sds: Array
-    groups: Sequence[NDArray[np.intp]] = ()
-    information: Array | None = None
-    """The likelihood's curvature in each effect, which `tuned` measures."""
-
-    def tuned(self, starts: Array) -> Self:
-        """The same posterior in better coordinates. `starts` are effects, as for `sample`."""
-        if not self.groups:
-            return self
-        factor = find_modes(replace(self, groups=()), starts)[0].gaussian.factor
-        curvature = squares(np.linalg.inv(factor))
-        return replace(self, information=np.maximum(curvature - self.sds**-2, 0))
+    def __init__(self, likelihood: Density, means: Array, sds: Array) -> None:
+        self.likelihood, self._means, self._sds = likelihood, means, sds
 
     def __call__(self, points: Array) -> tuple[Array, Array]:
-        count = len(self.means)
-        effects = self.parameters(points)[:, :count] if self.groups else points
-        height, slope = self.likelihood(effects)
-        standard = (effects - self.means) / self.sds
-        gradient = slope - standard / self.sds
-        if self.groups:
-            gradient = np.hstack([gradient, points[:, count:]])
-        for place, group in enumerate(self.groups, start=count):
-            tau, shrink = self._spread(points[:, place], group)
-            own, root, relative = points[:, group], np.sqrt(shrink), tau[:, 0] / self.sds[group[0]]
-            standard[:, group] = own * root
-            height = height + np.log(root).sum(axis=1) - relative**2 / 2 + points[:, place]
-            gradient[:, group] = slope[:, group] * tau * root - own * shrink
-            pull = slope[:, group] * effects[:, group] * shrink
-            pull += (own**2 * shrink - 1) * (1 - shrink)
-            gradient[:, place] = pull.sum(axis=1) - relative**2 + 1
-        return height - squares(standard) / 2, gradient
+        height, slope = self.likelihood(points)
+        standard = (points - self._means) / self._sds
+        return height - squares(standard) / 2, slope - standard / self._sds
 
     def parameters(self, points: Array) -> Array:
-        """The effects and then each τ, along the last axis."""
-        values = points.copy()
-        for place, group in enumerate(self.groups, start=len(self.means)):
-            tau, shrink = self._spread(points[..., place], group)
-            values[..., group] *= tau * np.sqrt(shrink)
-            values[..., place] = tau[..., 0]
-        return values
-
-    def points(self, effects: Array, spreads: Array) -> Array:
-        """The inverse of `parameters`, for effects (n, effects) and τ (n, groups)."""
-        points = np.hstack([effects, np.log(spreads)])
-        for place, group in enumerate(self.groups, start=len(self.means)):
-            tau, shrink = self._spread(points[:, place], group)
-            points[:, group] /= tau * np.sqrt(shrink)
+        """What the sampler's coordinates stand for."""
         return points
 
     def stated_log_prior(self, parameters: Array) -> Array:
         """The log density of the priors that have no learned part, up to a constant."""
-        standard = (parameters[..., : len(self.means)] - self.means) / self.sds
-        for group in self.groups:
-            standard[..., group] = 0
-        spreads = parameters[..., len(self.means) :] / self.sds[[g[0] for g in self.groups]]
-        return -(squares(standard) + squares(spreads)) / 2
+        return -squares((parameters - self._means) / self._sds) / 2
 
-    def _spread(self, log_tau: Array, group: NDArray[np.intp]) -> tuple[Array, Array]:
-        tau = np.exp(log_tau)[..., None]
-        information = np.zeros(len(group)) if self.information is None else self.information[group]
-        return tau, 1 / (1 + tau**2 * information)
+
+class LearnedSpreads(NormalPriors):
+    """The effects in each of `groups` have mean zero and share an unknown SD, τ.
+
+    Their entry in `sds` is the scale of τ's half-normal prior. The parameters are the effects and
+    then each τ. Two changes of coordinates keep the posterior close to a Gaussian:
+
+    - τ is the quantile of its prior that matches a standard normal coordinate, which has no long
+      tail towards zero as log τ does.
+    - An effect is its coordinate times τ / √(1 + τ²·information), which is its SD given τ. Whether
+      its data are weak or strong, the coordinate then keeps one width, and no funnel forms.
+    """
+
+    def __init__(
+        self,
+        likelihood: Density,
+        means: Array,
+        sds: Array,
+        groups: Sequence[NDArray[np.intp]],
+        starts: Array,
+    ) -> None:
+        """`starts` are rows of effects, from which the information is measured."""
+        super().__init__(likelihood, means, sds)
+        self._members = np.concatenate(groups)
+        self._owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        self._membership = np.eye(len(groups))[self._owners]
+        self._scales = sds[[group[0] for group in groups]]
+        peak = find_modes(NormalPriors(likelihood, means, sds), starts)[0].gaussian
+        self._information = np.maximum(peak.curvature - sds**-2, 0)[self._members]
+
+    def __call__(self, points: Array) -> tuple[Array, Array]:
+        count, members = len(self._means), self._members
+        normal, own = points[:, count:], points[:, members]
+        tau, shrink, width = self._spreads(normal)
+        effects = points[:, :count].copy()
+        effects[:, members] = own * width
+        height, slope = self.likelihood(effects)
+        standard = (effects - self._means) / self._sds
+        gradient = slope - standard / self._sds
+        standard[:, members] = own * np.sqrt(shrink)
+        height = height + (np.log(shrink).sum(axis=1) - squares(standard) - squares(normal)) / 2
+
+        pull = slope[:, members] * width
+        gradient[:, members] = pull - own * shrink
+        by_log_tau = pull * own * shrink + (own**2 * shrink - 1) * (1 - shrink)
+        rate = self._scales / 2 * np.exp(((tau / self._scales) ** 2 - normal**2) / 2)
+        by_normal = by_log_tau @ self._membership * rate / tau - normal
+        return height, np.concatenate([gradient, by_normal], axis=1)
+
+    def parameters(self, points: Array) -> Array:
+        values, count = points.copy(), len(self._means)
+        values[:, count:], _, width = self._spreads(points[:, count:])
+        values[:, self._members] *= width
+        return values
+
+    def starts(self, effects: Array, rng: np.random.Generator) -> Array:
+        """Points with these effects, and middling spreads."""
+        normal = rng.normal(0, 0.5, (len(effects), len(self._scales)))
+        points = np.concatenate([effects, normal], axis=1)
+        points[:, self._members] /= self._spreads(normal)[2]
+        return points
+
+    def stated_log_prior(self, parameters: Array) -> Array:
+        effects, tau = np.split(parameters.copy(), [len(self._means)], axis=1)
+        effects[:, self._members] = 0
+        return super().stated_log_prior(effects) - squares(tau / self._scales) / 2
+
+    def _spreads(self, normal: Array) -> tuple[Array, Array, Array]:
+        """Each τ; and for each member, 1 / (1 + τ²·information) and its SD given τ."""
+        from scipy.special import ndtr, ndtri
+
+        tau = -self._scales * ndtri(ndtr(-normal) / 2)
+        own = tau[:, self._owners]
+        shrink = 1 / (1 + own**2 * self._information)
+        return tau, shrink, own * np.sqrt(shrink)

@@ -85,9 +85,12 @@ def sample(
             smooth = divergent.mean() <= MOST_DIVERGENT
             converged = bool(shortfall < 1 and smooth)
             # Where better tuning looks cheaper than more draws, these draws become warm-up.
-            hopeless = not smooth or len(kept) * shortfall > most * attempt / (_ATTEMPTS - 1)
+            slow = len(kept) > 2 * _FIRST_DRAWS and len(kept) * shortfall > most
+            hopeless = slow or not smooth
             if converged or len(kept) >= most or (hopeless and attempt < _ATTEMPTS):
                 break
+            if len(kept) == _FIRST_DRAWS and shortfall > 2:
+                chains.refine(kept)
             wanted = len(kept) * (min(1.1 * shortfall, 3) - 1)
             kept += chains.run(min(max(int(wanted), _FEWEST_MORE), most - len(kept)))
         if converged or attempt == _ATTEMPTS:

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from earbench.inference.density import Array, Density
-from earbench.inference.priors import NormalPriors
+from earbench.inference.priors import LearnedSpreads, NormalPriors
 from earbench.models._memory_likelihood import Indexes
 from earbench.models.memory_decay import PARAMETERS, MemoryDecay
 
@@ -118,10 +118,11 @@ class Effects:
         means = np.repeat([term.mean for term in self.terms], sizes).astype(float)
         sds = np.repeat([term.sd for term in self.terms], sizes)
         starts = self._starts(float(np.abs(delta).mean()) or 1.0, float(soa.mean()), rng)
+        if not self.learned:
+            return NormalPriors(likelihood, means, sds), starts
         groups = [term.indexes for term in self.learned]
-        density = NormalPriors(likelihood, means, sds, groups).tuned(starts)
-        spreads = [term.sd * rng.uniform(0.3, 1, _STARTS) for term in self.learned]
-        return density, density.points(starts, np.reshape(spreads, (-1, _STARTS)).T)
+        density = LearnedSpreads(likelihood, means, sds, groups, starts)
+        return density, density.starts(starts, rng)
 
     def _starts(self, delta: float, soa: float, rng: np.random.Generator) -> Array:
         """The modes differ in whether sensory noise or decay explains a condition's errors."""

@@ -17,7 +17,9 @@ from earbench.inference.density import Array
 Indexes = NDArray[np.intp]
 
 _POINTS = 32  # Evaluated at once.
-_BLOCK_CELLS = 700
+_BLOCK_CELLS = 1400
+_NARROW = 3
+_WIDEST = 32
 _ROW_COST = 2  # A row's own work, in cells.
 # The normal tail of Abramowitz and Stegun (1964), 26.2.17, whose error is below 7.5e-8. It costs a
 # tenth of SciPy's, which would take three quarters of the whole fit.
@@ -67,26 +69,28 @@ def _layout(cells: Cells) -> Iterator[Indexes]:
     )
     order = np.lexsort(keys.T[::-1])
     breaks = np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1)) + 1
-    rows = [row for alike in np.split(order, breaks) for row in _cut(alike, 32)]
-    # Rows of like width go together, so that few slots are empty.
-    widest = max(map(len, rows))
-    narrow = [row for row in rows if len(row) <= widest // _ROW_COST // 2]
-    wide = [row for row in rows if len(row) > widest // _ROW_COST // 2]
-    for kind in (narrow, wide) if len(narrow) > 100 else (rows,):
-        width = max(map(len, kind))
-        members = np.full((width, len(kind)), -1)
-        for column, row in enumerate(kind):
+    starts = np.concatenate([[0], breaks])
+    sizes = np.diff(starts, append=count)
+    # A covariate can make some rows much narrower than others. Each kind gets the width that
+    # costs it least, and a wider row is cut in several.
+    narrow = sizes <= _NARROW
+    for kind in (narrow, ~narrow) if 100 < narrow.sum() < len(sizes) else (sizes > 0,):
+        widths = np.arange(1, _WIDEST + 1)
+        costs = [(-(-sizes[kind] // width)).sum() * (width + _ROW_COST) for width in widths]
+        width = widths[np.argmin(costs)]
+        rows = [
+            order[first : min(first + width, start + size)]
+            for start, size in zip(starts[kind], sizes[kind], strict=True)
+            for first in range(start, start + size, width)
+        ]
+        members = np.full((width, len(rows)), -1)
+        for column, row in enumerate(rows):
             members[: len(row), column] = row
         yield from np.array_split(members, -(-members.size // _BLOCK_CELLS), axis=1)
 
 
-def _cut(members: Indexes, most: int) -> list[Indexes]:
-    return [members[first : first + most] for first in range(0, len(members), most)]
-
-
 class _Block:
     def __init__(self, cells: Cells, members: Indexes) -> None:
-        members = members[(members >= 0).any(axis=1)]
         filled, leaders = members >= 0, members[0]
         self._constants = [
             values.astype(np.float32)[..., None]

@@ -224,8 +224,7 @@ class MemoryFit:
     @cached_property
     def _parameters(self) -> Array:
         """Draws of the effects and then the learned SDs."""
-        flat = self.posterior.flat
-        return self._density.parameters(flat) if self.effects.learned else flat
+        return self._density.parameters(self.posterior.flat)
 
     def _variables(self) -> dict[str, tuple[Array, dict[str, list[str]]]]:
         """Each variable's draws, shaped (chains, draws, ...), and the labels of its own axes."""
