@@ -30,7 +30,7 @@ def describe_plan(experiment: Experiment, rig: RigFile | None = None) -> Iterato
     sounds = (sound for each in experiment.conditions for sound in extreme_sounds(each, rate))
     levels_and_bands = [(sound.level(), [part.band for part in sound.parts]) for sound in sounds]
     level = max(level for level, _ in levels_and_bands)
-    edges = [edge for _, bands in levels_and_bands for band in bands for edge in band]
+    edges = [edge for _, bands in levels_and_bands for band in bands for edge in band or ()]
     yield f"Highest level: {level:.1f} dB SPL."
     if edges:
         yield f"To be calibrated: {math.floor(min(edges))} to {math.ceil(max(edges))} Hz."
