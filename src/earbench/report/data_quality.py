@@ -13,7 +13,7 @@ from earbench.design import Experiment
 from earbench.report import style
 from earbench.report.logbook import Logbook
 from earbench.report.parts import Heading, Listing, Part, Plot
-from earbench.report.wording import joined
+from earbench.report.wording import joined, typeset
 
 _LISTENERS_IN_A_FIGURE = 50
 _MEASURES = {
@@ -27,7 +27,7 @@ def warnings(quality: Quality, book: Logbook | None) -> Iterator[str]:
     """What a reader should know before trusting the result."""
     if book and book.unfinished:
         yield (
-            f"The study is unfinished: {joined(book.unfinished, 8)} did not do every block yet. "
+            f"The study is unfinished: blocks remain for {joined(book.unfinished, 8)}. "
             "The results use all trials so far, and may change."
         )
     if poor := quality.poor():
@@ -44,7 +44,7 @@ def contents(quality: Quality, book: Logbook | None, experiment: Experiment) -> 
     rows = quality.listeners
     absent = [words for column, words in _MEASURES.items() if column not in rows]
     if absent := absent + ["voided trials"] * (book is None):
-        yield f"These data do not show {joined(absent)}."
+        yield f"These data say nothing about {joined(absent)}."
     caption = "Each listener's data."
     if "easiest" in rows:
         caption += (
@@ -87,13 +87,14 @@ def _shown(rows: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
     }
     points = {name: 100 * rows[name] for name in ("drift", "drift_se") if name in rows}
     records: Any = rows.assign(**points).to_dict("records")
-    return pd.DataFrame(
+    shown = pd.DataFrame(
         {
             title: ["–" if pd.isna(row[column]) else form.format(**row) for row in records]
             for column, (title, form) in formats.items()
             if column in rows
         }
     )
+    return shown.assign(Drift=shown.Drift.map(typeset)) if "drift" in rows else shown
 
 
 def _captions(quality: Quality) -> list[str]:

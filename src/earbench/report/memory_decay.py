@@ -13,7 +13,7 @@ from earbench.models.memory_decay import MEANINGS, PARAMETERS
 from earbench.report import _memory_figures as figures
 from earbench.report import style
 from earbench.report.parts import Heading, Listing, Part, Plot
-from earbench.report.wording import counted, joined, number
+from earbench.report.wording import counted, joined, number, typeset
 
 _ROWS_OF_PANELS = 8
 _MOST_ISIS = 16
@@ -21,11 +21,14 @@ _POOR_FIT = 0.01  # A predictive p-value.
 
 
 def contents(fit: MemoryFit, data: object) -> Iterator[Part]:
+    if fit.checks.p_value < _POOR_FIT:
+        yield "The model does not capture everything in these data: see the checks."
     if fit.hypotheses:
+        yield _weight_of_priors(fit)
         yield from _contrasts(fit)
     yield Heading("Responses")
     if fit.checks.cells.isi.nunique() > _MOST_ISIS:
-        yield f"With over {_MOST_ISIS} different ISIs, there are no figures by ISI. Round them first."
+        yield f"With over {_MOST_ISIS} ISIs, there are no figures by ISI. Round them to get those."
     else:
         yield from _psychometric(fit)
         yield Heading("Noise")
@@ -64,11 +67,13 @@ def _contrasts(fit: MemoryFit) -> Iterator[Part]:
         for each in tested
     )
     caption = (
-        "Effects on the latent scale: log odds for a and l, natural logs for d and s. A Bayes factor "
-        "above 1 favours an effect; ± is its Monte Carlo error. The last column is the approximation "
-        "of Mathias et al. (2020), which is unreliable where zero lies far from the draws."
+        " on the latent scale: log odds for a and l, natural logs for d and s. A Bayes factor "
+        "above 1 favours an effect; ± is its Monte Carlo error. The last column is the Bayes "
+        "factor as Mathias et al. (2020) found it, which fails where zero lies far from the draws."
     )
-    yield Listing("contrasts", caption, shown, fit.contrasts.reset_index())
+    if shown.Contrast.nunique() == 1:
+        caption = f", {shown.pop('Contrast')[0]},{caption}"
+    yield Listing("contrasts", f"Effects{caption}", shown, fit.contrasts.reset_index())
     for some in style.pages(tested, 11):
         caption = "Each effect's posterior, with its 95% highest-density interval and its prior."
         yield Plot("contrasts", caption, figures.posteriors(some, fit.experiment.unit))
@@ -78,15 +83,15 @@ def _psychometric(fit: MemoryFit) -> Iterator[Part]:
     cells = fit.checks.cells
     for condition in fit.effects.conditions:
         own = cells[cells.condition == condition]
-        caption = f"Responses where {fit.effects.model.by} is {condition}. "
+        caption = (
+            f"Responses where {fit.effects.model.by} is {condition}. Dots are observed "
+            "proportions, curves are posterior means, and bands hold 95% of the proportions that "
+            "the model predicts. Crosses lie outside their band."
+        )
         if own.groupby(["listener", "isi"]).size().max() > figures.MOST_DELTAS:
-            caption += (
-                f"A panel with over {figures.MOST_DELTAS} values of Δ pools them, and has no band. "
-            )
-        caption += (
-            "Dots are observed proportions, curves are posterior means, and bands hold 95% of the "
-            f"proportions that the model predicts. Crosses lie outside their band.{_at_centre(fit)}"
-        ).replace("Each covariate is", "For the curves, each covariate is")
+            caption += " A panel with very many values of Δ pools them, and has no band."
+        if fit.effects.model.covariates:
+            caption += " For the curves, each covariate is at its centre."
         for isis in style.pages(sorted(own.isi.unique()), _ROWS_OF_PANELS):
             most = figures.ACROSS * min(_ROWS_OF_PANELS // len(isis), 4)
             for listeners in style.pages(list(own.listener.unique()), most):
@@ -97,8 +102,8 @@ def _psychometric(fit: MemoryFit) -> Iterator[Part]:
 
 def _noise(fit: MemoryFit) -> Iterator[Part]:
     caption = (
-        "Posterior mean variances against ISI, on a logarithmic axis. Thin lines are listeners, and "
-        f"thick lines their mean. SOA is the time from onset to onset.{_at_centre(fit)}"
+        "Posterior mean variances against ISI, on a logarithmic axis. Thin lines are listeners, "
+        f"and thick lines their mean. SOA is the time from onset to onset.{_at_centre(fit)}"
     )
     for conditions in style.pages(fit.effects.conditions, 4):
         yield Plot("noise", caption, figures.noise(fit, conditions))
@@ -118,7 +123,7 @@ def _parameters(fit: MemoryFit) -> Iterator[Part]:
     shown = rows[["listener", "condition", *PARAMETERS]]
     if len(conditions) == 2:  # Side by side, as in the paper.
         wide = fit.listeners.pivot(index="listener", columns="condition")
-        wide = wide.reindex(fit.effects.listeners)
+        wide = wide.reindex(list(fit.effects.listeners))
         columns = {
             f"{name} {condition}": [*wide[name, condition], fit.group_means[name][condition]]
             for name in PARAMETERS
@@ -134,11 +139,16 @@ def _parameters(fit: MemoryFit) -> Iterator[Part]:
 
 
 def _sampler(fit: MemoryFit) -> Iterator[Part]:
-    worst = fit.diagnostics
-    yield "The sampler converged." if fit.converged else "The sampler did not converge."
     title, shown = [*fit.tables().items()][-1]
-    caption = f"{title}. R-hat should be below 1.01, ESS above 400 and BFMI above 0.3, with no divergences."
-    yield Listing("diagnostics", caption, shown, pd.DataFrame([asdict(worst)]))
+    caption = (
+        f"{title}. The sampler {'converged' if fit.converged else 'did not converge'}. R-hat "
+        "should be below 1.01, ESS above 400 and BFMI above 0.3, with no divergences."
+    )
+    yield Listing("diagnostics", caption, shown, pd.DataFrame([asdict(fit.diagnostics)]))
+
+
+def _p(value: float) -> str:
+    return f"< {_POOR_FIT}" if value < _POOR_FIT else f"{value:.2f}"
 
 
 def _predictive(fit: MemoryFit) -> Iterator[Part]:
@@ -149,9 +159,9 @@ def _predictive(fit: MemoryFit) -> Iterator[Part]:
         else "The data stray no further from the model than it predicts"
     )
     text = (
-        f"{verdict} (predictive p = {checks.p_value:.3f} for the deviance). Bayesian R² is "
-        f"{checks.r_squared:.3f}, and {checks.coverage:.1%} of the {counted(len(checks.cells), 'cell')} "
-        "lie within their 95% predictive band."
+        f"{verdict} (predictive p for the deviance: {_p(checks.p_value)}). Bayesian R² is "
+        f"{checks.r_squared:.3f}, and {checks.coverage:.1%} of the "
+        f"{counted(len(checks.cells), 'cell')} lie within their 95% predictive band."
     )
     if poor := list(each.listener[each.p_value < _POOR_FIT]):
         text += f" The fit is poor (p < {_POOR_FIT}) for {joined(poor)}."
@@ -166,33 +176,34 @@ def _predictive(fit: MemoryFit) -> Iterator[Part]:
             "Listener": each.listener,
             "Cells": each.cells,
             "Within their band": each.coverage.map("{:.1%}".format),
-            "Predictive p": each.p_value.map("{:.3f}".format),
+            "Predictive p": each.p_value.map(_p),
         }
     )
     caption = "Predictive checks for each listener. A p near 0 means a poor fit."
     yield Listing("predictive checks", caption, shown, each)
 
 
-def _priors(fit: MemoryFit) -> Iterator[Part]:
-    rows = fit.sensitivity
-    names = pd.Series({name: _named(each) for name, each in fit.hypotheses.items()})
-    sentences = []
+def _weight_of_priors(fit: MemoryFit) -> str:
+    rows, sentences = fit.sensitivity, []
     for diagnosis, sentence in {
-        "the data decide": "The data decide these effects: {}.",
-        "both matter": "Priors and data both matter for these, so other priors would move them: {}.",
-        "the priors decide": "The priors decide these, and the data say little: {}.",
+        "the data decide": "The priors hardly affect the estimate for {}.",
+        "both matter": "Other priors would move the estimate for {}.",
+        "the priors decide": "For {}, the data say little, and the priors decide.",
     }.items():
         if found := list(rows.index[rows.diagnosis == diagnosis]):
             sentences.append(sentence.format(joined(found)))
-    yield " ".join(
-        [*sentences, "A Bayes factor always depends on the width of its effect's prior."]
-    )
+    return " ".join([*sentences, "Each Bayes factor depends on the width of its effect's prior."])
+
+
+def _priors(fit: MemoryFit) -> Iterator[Part]:
+    rows = fit.sensitivity
+    names = pd.Series({name: _named(each) for name, each in fit.hypotheses.items()})
     shown = pd.DataFrame(
         {
             "Effect": names,
             "Prior": rows.prior.map("{:.3f}".format),
             "Likelihood": rows.likelihood.map("{:.3f}".format),
-            "Shift of the mean": rows["shift"].map("{:+.2f} SD".format),
+            "Shift of the mean": [typeset(f"{shift:+.2f} SD") for shift in rows["shift"]],
             "Diagnosis": rows.diagnosis,
         }
     )
@@ -219,8 +230,10 @@ def methods(fit: MemoryFit, data: object) -> list[str]:
         "We fitted the model of Mathias, Varghese, Micheyl and Shinn-Cunningham (2020) to "
         f"{counted(len(fit.trials.second), 'trial')}: p(second) = l·a + (1 − l)·Φ((Δ − b) / "
         "√(2s² + d·SOA)).",
-        "Each parameter was a function (logistic for a and l, identity for b, exponential for d and "
-        f"s) of a latent variable, the sum of an effect of {model.by} and an effect of the listener.",
+        "Here a is the chance of answering “second” on a lapse, b the bias, d the decay rate, l "
+        "the lapse rate, s the sensory noise, and SOA the time from onset to onset.",
+        "Each parameter was a function (logistic for a and l, identity for b, exponential for d "
+        f"and s) of a latent variable, the sum of an effect of {model.by} and one of the listener.",
     ]
     if interacting := [term.parameter for term in fit.effects.with_role("interaction")]:
         sentences.append(f"For {joined(interacting)}, listener-by-condition effects were added.")
@@ -240,7 +253,7 @@ def methods(fit: MemoryFit, data: object) -> list[str]:
     sentences += [
         f"Effects had normal priors with {usual}{f' (except {exceptions})' * bool(others)}.",
         f"We took {worst.draws:,} posterior draws by Hamiltonian Monte Carlo (largest R-hat "
-        f"{worst.rhat:.3f}, least ESS {min(worst.ess_bulk, worst.ess_tail):,.0f}, "
+        f"{math.floor(worst.rhat * 1e4) / 1e4:.4f}, least ESS {min(worst.ess_bulk, worst.ess_tail):,.0f}, "
         f"{counted(worst.divergences, 'divergence')}).",
     ]
     if fit.hypotheses:

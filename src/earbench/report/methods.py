@@ -45,7 +45,7 @@ def _listeners(
     if book is None:
         return
     if book.unfinished:
-        yield f"Of the listeners, {len(book.unfinished)} had not finished; their trials so far count."
+        yield f"Of these, {len(book.unfinished)} had not finished, and their trials so far count."
     if left_out := book.withdrawn.keys() - book.listeners.keys():
         yield f"The analysis leaves out {counted(len(left_out), 'more listener')} who withdrew."
     if kept := book.withdrawn.keys() & book.listeners.keys():

@@ -1,21 +1,40 @@
 """A protocol in prose, for any stimulus, task and procedure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from earbench.core.settings import Settings
 from earbench.design import Experiment
 from earbench.design.condition import Condition
+from earbench.procedures.adaptive import Adaptive
+from earbench.procedures.base import Procedure
+from earbench.procedures.staircase import Staircase
 from earbench.report.wording import counted, joined, quantity
 
 Facts = dict[tuple[str, str], str]
 """Phrases, by section and key."""
 
 _WORDS = {
-    ("stimulus", "duration"): "duration {} including the ramps",
+    ("stimulus", "duration"): "duration {} (any ramps included)",
     ("stimulus", "ramp"): "raised-cosine ramps of {}",
-    ("procedure", "deltas"): "Δ of {}",
-    ("procedure", "repeats"): "{} trials at each Δ in a block, in random order",
+    ("stimulus", "ear"): "presentation to the {} ear",
+    ("stimulus", "low"): "a lower edge of {}",
+    ("stimulus", "high"): "an upper edge of {}",
+    ("stimulus", "lowest"): "lowest harmonic {}",
+    ("stimulus", "highest"): "highest harmonic {}",
+    ("stimulus", "spectrum"): "a {} spectrum",
+    ("stimulus", "phases"): "{} phases",
+    ("stimulus", "frozen"): "the same sample of noise each time",
+    ("stimulus", "after_masker"): "an onset {} after the masker's end",
+    ("procedure", "deltas"): "the values {}, in random order",
+    ("procedure", "repeats"): "{} trials of each value in a block",
+    ("procedure", "min"): "Δ no lower than {}",
+    ("procedure", "max"): "Δ no higher than {}",
+    ("procedure", "scale"): "a {} scale",
+    ("procedure", "levels"): "{} possible values",
+    ("procedure", "trials"): "{} trials in a track",
+    ("procedure", "curve"): "a {} curve",
+    ("procedure", "lapses"): "lapse rates of {}",
 }
 _KINDS = {
     "constant": "the method of constant stimuli",
@@ -24,8 +43,12 @@ _KINDS = {
     "4iax-modified": "modified dual-pair (4IAX)",
     "abx": "ABX",
     "quest-plus": "QUEST+",
-    "staircase": "an up-down staircase",
+    "clicks": "click stimulus",
+    "file": "recording",
+    "harmonics": "harmonic complex",
 }
+_QUIET = ("ear", "itd_type")  # Their defaults go without saying.
+_MODULATIONS = {"am": "amplitude modulation", "fm": "frequency modulation"}
 _OPENINGS = {
     "stimulus": "Each sound was {}",
     "paradigm": "Listeners did {}",
@@ -50,9 +73,9 @@ def protocol_sentences(experiment: Experiment) -> Iterator[str]:
     for section, opening in _OPENINGS.items():
         details = [p for (s, key), p in shared.items() if s == section and key != "kind"]
         if kind := shared.get((section, "kind")):
-            yield f"{opening.format(kind)}{' with ' * bool(details)}{joined(details, 99)}."
+            yield f"{opening.format(kind)}{' with ' * bool(details)}{_series(details)}."
         elif details:
-            yield f"In all conditions, the {section} had {joined(details, 99)}."
+            yield f"In all conditions, the {section} had {_series(details)}."
     yield from (f"{p[0].upper()}{p[1:]}." for (s, _), p in shared.items() if s == "sentence")
     for name, factor in experiment.factors.items():
         yield (
@@ -61,7 +84,11 @@ def protocol_sentences(experiment: Experiment) -> Iterator[str]:
         )
     yield (
         f"A listener was to do {counted(experiment.block_count, 'block')}"
-        + (f", {experiment.blocks_per_cell} in each condition." if experiment.factors else ".")
+        + (
+            f", {experiment.blocks_per_cell} for each combination of levels."
+            if experiment.factors
+            else "."
+        )
     )
 
 
@@ -82,22 +109,21 @@ def _levels(experiment: Experiment, name: str, facts: list[Facts]) -> str:
 def _facts(condition: Condition) -> Facts:
     stimulus, paradigm, timing = condition.stimulus, condition.paradigm, condition.timing
     vary, unit = condition.vary, "" if condition.vary.unit == "none" else condition.vary.unit
-    facts = {("stimulus", "kind"): _article(_kind(stimulus)), **_settings("stimulus", stimulus)}
+    roved = {}
     for name, rove in condition.roves.items():
         ends = (quantity(end, stimulus.parameters()[name][1]) for end in (rove.low, rove.high))
-        facts["stimulus", name] = (
-            f"{_spoken(name)} drawn {'log-' * rove.logarithmic}uniformly from {' to '.join(ends)} "
+        roved[name] = (
+            f"drawn {'log-' * rove.logarithmic}uniformly from {' to '.join(ends)} "
             f"for each {'interval' if rove.per_interval else 'trial'}"
         )
-    ear = facts.pop(("stimulus", "ear"), "") and stimulus.ear
-    facts["sentence", "ear"] = (
-        f"sounds went to {'both ears' if ear == 'both' else f'the {ear} ear'}"
-    )
+    facts = {("stimulus", "kind"): _article(_kind(stimulus))}
+    facts |= {("stimulus", name): p for name, p in _phrases("stimulus", stimulus, roved).items()}
+    if stimulus.ear == "both":
+        facts["stimulus", "ear"] = "presentation to both ears"
     facts["paradigm", "kind"] = f"{_article(_kind(paradigm))} task"
     facts["paradigm", "intervals"] = f"{counted(paradigm.interval_count, 'sound')} on each trial"
     facts["paradigm", "question"] = f"the question “{paradigm.question}”"
-    facts["procedure", "kind"] = _kind(condition.procedure)
-    facts |= _settings("procedure", condition.procedure)
+    facts |= _procedure(condition.procedure, paradigm.chance)
     change = "of the target was set to" if vary.sets else "differed from the reference by"
     within = f", in {unit}" if unit else ""
     facts["sentence", "vary"] = f"the {_spoken(vary.parameter)} {change} Δ{within}"
@@ -118,6 +144,37 @@ def _facts(condition: Condition) -> Facts:
     return facts
 
 
+def _procedure(procedure: Procedure, chance: float) -> Facts:
+    if isinstance(procedure, Staircase):
+        facts = _staircase(procedure, chance)
+    else:
+        facts = {("procedure", "kind"): _kind(procedure), **_settings("procedure", procedure)}
+    facts.pop(("procedure", "tracks"), None)
+    if isinstance(procedure, Adaptive) and procedure.track_count > 1:
+        facts["procedure", "tracks"] = f"{procedure.track_count} interleaved tracks in a block"
+    return facts
+
+
+def _staircase(rule: Staircase, chance: float) -> Facts:
+    first, *later = map(quantity, rule.sizes)
+    steps = f"steps {'by a factor ' * bool(rule.factors)}of {first}"
+    for size, reversal in zip(later, rule.change_at, strict=True):
+        when = "from" if rule.reversal_step == "new" else "after"
+        steps += f", then {size} {when} reversal {reversal}"
+    ends = {"reversal": rule.stop_reversals, "trial": rule.trials}
+    phrases = {
+        "kind": f"a {rule.down}-down {rule.up}-up staircase",
+        "target": f"a target of {rule.target(chance):.1%} correct",
+        "start": f"a start at {joined(map(quantity, rule.start))}",
+        "steps": steps,
+        "weight": f"moves up {rule.up_weight:g} times those down" * (rule.up_weight != 1),
+        "end": f"an end after {' or '.join(counted(n, what) for what, n in ends.items() if n)}",
+    }
+    general = _settings("procedure", rule)
+    limits = {key: general[key] for key in general if key[1] in ("min", "max")}
+    return {("procedure", key): phrase for key, phrase in phrases.items() if phrase} | limits
+
+
 def _feedback(condition: Condition) -> str:
     if not condition.feedback.show:
         return "no feedback was given"
@@ -127,21 +184,29 @@ def _feedback(condition: Condition) -> str:
     return "feedback followed each response"
 
 
-def _settings(section: str, settings: Settings, within: str = "") -> Facts:
+def _settings(section: str, settings: Settings) -> Facts:
     """Every setting by its own name, so that a lab's own kind is described too."""
-    facts: Facts = {}
+    return {(section, name): phrase for name, phrase in _phrases(section, settings, {}).items()}
+
+
+def _phrases(section: str, settings: Settings, changing: Mapping[str, str]) -> dict[str, str]:
+    """`changing` has words that stand for the values of roved parameters."""
+    phrases = {}
     for name, field in type(settings).model_fields.items():
-        value, key = getattr(settings, name), within + name
-        if value is None or (not value and value == field.default):
-            continue
-        if isinstance(value, Settings):
-            if kind := _kind(value):
-                facts[section, key] = f"{_article(kind)} as {_spoken(key)}"
-            facts |= _settings(section, value, f"{key}.")
-        else:
+        value = getattr(settings, name)
+        unused = value is None or (value == field.default and (not value or name in _QUIET))
+        if name in changing:
+            phrases[name] = f"{_spoken(name)} {changing[name]}"
+        elif isinstance(value, Settings):
+            prefix = f"{name}."
+            inner = {k.removeprefix(prefix): v for k, v in changing.items() if k.startswith(prefix)}
+            details = ", ".join(_phrases(section, value, inner).values())
+            what = f"{_kind(value)} {_spoken(name)}".strip()
+            phrases[name] = f"{what if name in _MODULATIONS else _article(what)} ({details})"
+        elif not unused:
             text = _value(value, settings.unit_of(name))
-            facts[section, key] = _WORDS.get((section, key), f"{_spoken(key)} {{}}").format(text)
-    return facts
+            phrases[name] = _WORDS.get((section, name), f"{_spoken(name)} {{}}").format(text)
+    return phrases
 
 
 def _value(value: Any, unit: str) -> str:
@@ -150,10 +215,17 @@ def _value(value: Any, unit: str) -> str:
     if isinstance(value, int | float):
         return quantity(value, unit)
     if isinstance(value, Settings):
-        return f"({', '.join(_settings('', value).values())})"
+        return f"({', '.join(_phrases('', value, {}).values())})"
     if isinstance(value, tuple | list):
         return joined(_value(each, unit) for each in value)
     return str(value)
+
+
+def _series(phrases: list[str]) -> str:
+    """Semicolons part phrases that hold lists of their own."""
+    if len(phrases) > 1 and any(", " in phrase or " and " in phrase for phrase in phrases):
+        return f"{'; '.join(phrases[:-1])}; and {phrases[-1]}"
+    return joined(phrases, 99)
 
 
 def _kind(settings: Settings) -> str:
@@ -163,7 +235,8 @@ def _kind(settings: Settings) -> str:
 
 def _spoken(key: str) -> str:
     words = key.replace(".", " ").replace("_", " ").split()
-    return " ".join(word.upper() if word in ("itd", "ild", "am", "fm") else word for word in words)
+    names = _MODULATIONS | {"itd": "ITD", "ild": "ILD"}
+    return " ".join(names.get(word, word) for word in words)
 
 
 def _article(noun: str) -> str:

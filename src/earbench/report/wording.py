@@ -7,11 +7,11 @@ from earbench.core.units import SILENT
 
 
 def number(value: float) -> str:
-    """Three significant digits, as 0.00139, 285 or 2.7 × 10¹⁶."""
+    """Three significant digits, as 0.00139, 285 or 2.70 × 10¹⁶."""
     if math.isnan(value):
         return "–"
-    digits = f"{value:,.0f}" if 999.5 <= abs(value) < 1e6 else f"{value:.3g}"
-    return typeset(digits).replace("inf", "∞")
+    digits = f"{value:,.0f}" if 999.5 <= abs(value) < 1e6 else f"{value:#.3g}"
+    return typeset(digits.rstrip(".")).replace("inf", "∞") if value else "0"
 
 
 def typeset(written: str) -> str:

@@ -74,8 +74,8 @@ def write_report(
     if where:
         source += f", where {joined(f'{name} is {value}' for name, value in where.items())}"
     facts = (
-        f"Data from {source}. Written on {now():%Y-%m-%d} by earbench {__version__}, with seed {seed}. "
-        f"Figures and tables are saved in {bundle.folder.name}/."
+        f"Data from {source}. Written on {now():%Y-%m-%d} by earbench {__version__}, with seed "
+        f"{seed}. Figures and tables are saved in {bundle.folder.name}/."
     )
     page = _compose(fit, loaded)
     bundle.write(page.files)

@@ -165,7 +165,7 @@ def read_table(
     return table.rename(columns or {})
 
 
-def write_csv(frame: "pd.DataFrame") -> str:
+def write_csv(frame: "pd.DataFrame", *, separator: str = ",", missing: str = "") -> str:
     """CSV text in which no cell is a formula: such text gets an apostrophe, which we read off."""
     import pandas as pd
 
@@ -173,7 +173,7 @@ def write_csv(frame: "pd.DataFrame") -> str:
     for name, column in safe.items():
         if not pd.api.types.is_numeric_dtype(column):
             safe[name] = column.astype(object).map(_escape)
-    return safe.to_csv(index=False, lineterminator="\n")
+    return safe.to_csv(sep=separator, na_rep=missing, index=False, lineterminator="\n")
 
 
 def _escape(cell: object) -> object:
