@@ -3,6 +3,7 @@
 import copy
 import sys
 import traceback
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -11,7 +12,7 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from earbench.core.errors import EarbenchError
 from earbench.core.settings import Kind, plain_key
@@ -21,7 +22,6 @@ FOLDER = Path("stimuli")
 
 Root = TypeVar("Root", bound=Kind)
 _MODULES = "_earbench_lab_"
-_OVERRIDABLE = {"waveform", "files"}
 
 
 def own_files() -> dict[str, Path]:
@@ -42,7 +42,8 @@ def _load(file: Path, source: bytes, root: Any) -> Any:
     module = ModuleType(_MODULES + plain_key(file.stem))
     module.__file__ = str(file)
     sys.modules[module.__name__] = module  # Pydantic looks annotations up there.
-    with _blaming(file):
+    with _blaming(file), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Field name .* shadows")  # It gets a message below.
         exec(compile(source, str(file), "exec"), vars(module))
         return _guarded(_class_in(module, file, root), file, root)
 
@@ -60,7 +61,8 @@ def _class_in(module: ModuleType, file: Path, root: Any) -> Any:
         cause = f"{member.__name__} derives from a built-in kind, whose level and band it may break"
         raise EarbenchError(cause, remedy="Derive it from Stimulus.")
     member.model_rebuild(force=True)
-    taken = {name for name in [*vars(root), *root.model_fields] if name.isalpha()} - _OVERRIDABLE
+    public = {name for name in [*dir(root), *root.model_fields] if name[0] != "_"}
+    taken = public - {*dir(BaseModel), "waveform", "files"}
     for layer in layers:
         if clash := taken & {*vars(layer), *vars(layer).get("__annotations__", ())}:
             cause = f"every stimulus has '{min(clash)}' already"

@@ -1,6 +1,7 @@
 """A sound file in the lab's `stimuli/` folder."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
@@ -89,6 +90,11 @@ def _open(path: Path, version: object) -> Recording:
         info = soundfile.info(path)
     except soundfile.SoundFileError:
         raise unreadable from None
+    # libsndfile reads what there is of a short WAV file, and says so only in its log. A size
+    # near 2³¹ or above is the placeholder of a program that wrote to a pipe.
+    short = re.search(r"^data : (\d+) \(should be (\d+)\)", info.extra_info, re.MULTILINE)
+    if short and int(short[2]) < int(short[1]) < 2e9:
+        raise ValueError(f"{path} is damaged: its end is missing. Save or copy it again.")
     if info.channels > 2:
         raise ValueError(f"{path} has {info.channels} channels. Save it as mono or stereo.")
     if not _RATES[0] <= info.samplerate <= _RATES[1]:

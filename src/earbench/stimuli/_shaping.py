@@ -18,10 +18,12 @@ class Modulation(Settings):
     depth: Annotated[Percent, Field(ge=0, le=100)]
     phase: Degrees = 0.0
 
+    def factor(self, time: Samples) -> Samples:
+        return 1 + self.depth / 100 * np.sin(self._angle(time))
+
     def of_amplitude(self, carrier: Samples, frame: Frame) -> Samples:
         """With the energy that the carrier had, even over a fraction of a cycle."""
-        factor = 1 + self.depth / 100 * np.sin(self._angle(frame.time))
-        modulated: Samples = carrier * factor[:, np.newaxis]
+        modulated: Samples = carrier * self.factor(frame.time)[:, np.newaxis]
         return modulated * (frame.rms(carrier) / (frame.rms(modulated) or 1))
 
     def of_frequency(self, time: Samples) -> Samples:

@@ -149,13 +149,15 @@ class Stimulus(Kind):
             return (masker.total_duration - self.duration) / 2
         return masker.total_duration + self.after_masker
 
+    def _modulated(self, frame: Frame, rng: np.random.RandomState) -> Samples:
+        carrier = self.carrier(frame, rng)
+        return self.am.of_amplitude(carrier, frame) if self.am else carrier
+
     def _part(self, rate: int, rng: np.random.RandomState) -> Part:
         length = to_samples(self.duration, rate)
         frame = Frame(rate, length, min(to_samples(self.ramp, rate), length // 2))
         undrawn = _place(rng)
-        carrier = self.carrier(frame, rng)
-        if self.am:
-            carrier = self.am.of_amplitude(carrier, frame)
+        carrier = self._modulated(frame, rng)
         left, right = (
             to_pascals(self.overall_level() + side * self.ild / 2) * (self.ear in (ear, "both"))
             for side, ear in zip((-1, 1), EARS, strict=True)

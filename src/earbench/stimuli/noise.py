@@ -35,6 +35,8 @@ class Noise(Stimulus):
     level: Level | None = None  # type: ignore[assignment]
     spectrum_level: Level | None = None
     """The level in a band 1 Hz wide."""
+    filter_after_am: bool = False
+    """Whether the band and the notch cut off the sidebands, which would be a spectral cue."""
     frozen: bool = False
     seed: Annotated[int, Field(ge=0, lt=2**32)] | None = None
 
@@ -70,8 +72,13 @@ class Noise(Stimulus):
         # Filtered from white samples, so that frozen noise keeps its shape if its band, notch or
         # duration is varied.
         white = source.standard_normal(fast_length(max(len(frame.time), frame.rate)))
+        if self.am and self.filter_after_am:
+            white[: len(frame.time)] *= self.am.factor(frame.time)
         noise = filtered(white, frame.rate, self._amplitudes)[: len(frame.time), np.newaxis]
         return noise / (frame.rms(noise) or 1)
+
+    def _modulated(self, frame: Frame, rng: np.random.RandomState) -> Samples:
+        return self.carrier(frame, rng) if self.filter_after_am else super()._modulated(frame, rng)
 
     def overall_level(self) -> float:
         if self.spectrum_level is None:
