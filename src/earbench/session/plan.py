@@ -6,7 +6,12 @@ from collections.abc import Iterator
 from earbench.core.units import spoken_duration
 from earbench.design import Experiment
 from earbench.design.rig import DEFAULT_CEILING, USUAL_RATE, RigFile
-from earbench.session.preflight import calibrated_output, check_playable, extreme_sounds
+from earbench.session.preflight import (
+    calibrated_output,
+    check_playable,
+    extreme_sounds,
+    track_limits,
+)
 
 
 def describe_plan(experiment: Experiment, rig: RigFile | None = None) -> Iterator[str]:
@@ -27,15 +32,24 @@ def describe_plan(experiment: Experiment, rig: RigFile | None = None) -> Iterato
         visits = math.ceil(seconds / length)
         yield f"Visits: about {visits}, each ending with the block at {spoken_duration(length)}."
     rate = rig.rig.sample_rate if rig else experiment.sample_rate or USUAL_RATE
-    sounds = (sound for each in experiment.conditions for sound in extreme_sounds(each, rate))
+    output = calibrated_output(rig) if rig else None
+    limits = [track_limits(each, output) for each in experiment.conditions]
+    unit = "" if experiment.unit == "none" else f" {experiment.unit}"
+    for low, high in dict.fromkeys(filter(None, limits)):
+        yield f"Tracks keep Δ within {low:g} to {high:g}{unit}."
+    sounds = (
+        sound
+        for each, own in zip(experiment.conditions, limits, strict=True)
+        for sound in extreme_sounds(each, rate, each.with_practice(own))
+    )
     levels_and_bands = [(sound.level(), [part.band for part in sound.parts]) for sound in sounds]
     level = max(level for level, _ in levels_and_bands)
     edges = [edge for _, bands in levels_and_bands for band in bands for edge in band or ()]
     yield f"Highest level: {level:.1f} dB SPL."
     if edges:
         yield f"To be calibrated: {math.floor(min(edges))} to {math.ceil(max(edges))} Hz."
-    if rig:
-        check_playable(experiment, calibrated_output(rig))
+    if rig and output:
+        check_playable(experiment, output)
         yield f"The rig {rig.path.stem} can play every trial."
     elif round(level, 1) > DEFAULT_CEILING:
         yield f"A rig with the default max_level of {DEFAULT_CEILING:g} dB SPL will refuse this."
