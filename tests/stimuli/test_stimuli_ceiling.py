@@ -116,12 +116,18 @@ def test_a_sound_that_would_clip_in_one_ear_is_refused():
 
 
 @pytest.mark.parametrize("bandwidth", [10.0, 200.0, 3000.0])
-def test_fresh_noise_that_passes_the_first_check_plays_in_other_draws(bandwidth):
+def test_the_quietest_draw_of_noise_warns_of_the_loudest(bandwidth):
     keys = {"kind": "noise", "centre": "2 kHz", "bandwidth": bandwidth, "duration": "0.8 s"}
     sounds = [render(**keys, draw=draw) for draw in range(40)]
     levels = [sound.level() for sound in sounds]
     with pytest.raises(Unplayable, match="unlucky draw"):
         output(max(levels)).check_other_draws(sounds[np.argmin(levels)])
+    peaks = [np.abs(output().codes(sound)).max() for sound in sounds]
+    just_clipping = 70 + 20 * np.log10(2**23 / max(peaks))
+    mildest = render(**keys, draw=np.argmin(peaks), level=float(just_clipping))
+    assert output(140).codes(mildest).any()
+    with pytest.raises(Unplayable, match=r"unlucky draw.*would clip"):
+        output(140).check_other_draws(mildest)
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,15 @@ def test_a_logged_trial_renders_again_with_fresh_noise_in_each_interval():
     assert np.corrcoef(first[:8820, 0], first[-8820:, 0])[0, 1] < 0.7
 
 
+def test_a_roved_seed_freezes_noise_within_a_trial():
+    frozen = f"{{{NOISE}, frozen: yes, seed: {{uniform: [0, 1000000]}}}}"
+    condition = experiment(frozen).conditions[0]
+    trials = (trial_with_target_second(condition, 0, number) for number in (1, 2))
+    first, second = (condition.render(trial, RATE).sound.samples() for trial in trials)
+    assert np.array_equal(first[:8820], first[-8820:])
+    assert abs(np.corrcoef(first[:, 0], second[:, 0])[0, 1]) < 0.2
+
+
 @pytest.mark.parametrize(
     ("stimulus", "message"),
     [

@@ -17,7 +17,7 @@ Codes = NDArray[np.int32]
 FULL_SCALE = 2**23
 LEVEL_TOLERANCE = 0.05  # dB. Measuring a tone that sits right at the ceiling is this uncertain.
 _MOST_UNCALIBRATED = 0.25  # of the power of a sound without band edges
-_PEAK_SWING = 10 ** (3 / 20)  # From draw to draw, peaks vary this much more than the running RMS.
+_PEAK_SWING = 10 ** (4 / 20)  # From draw to draw, peaks vary this much more than the running RMS.
 
 
 class Unplayable(EarbenchError):
@@ -59,7 +59,7 @@ class Output:
         return codes.astype(np.int32)
 
     def check_other_draws(self, sound: Sound) -> None:
-        """Refuse a random sound unless all but about one draw in a million would play."""
+        """Refuse a random sound unless all but the rarest of its other draws would play."""
         if not any(part.swing for part in sound.parts):
             return
         try:
