@@ -1,12 +1,13 @@
 """Fitting the model that an experiment file names, to its logs or to a table."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from earbench.analysis.result import Fit
+from earbench.analysis.result import NOT_CONVERGED, Fit
 from earbench.core.errors import EarbenchError
 from earbench.design import Experiment, load_experiment
 from earbench.store.study import Study
@@ -46,9 +47,12 @@ def fit(
     >>> result = fit("perceptual-anchors", simulated=True)
     >>> result.contrasts.loc["d", ["mean", "bayes_factor"]]
     """
-    return load_data(
+    result = load_data(
         experiment, data, simulated=simulated, withdrawn=withdrawn, columns=columns, where=where
     ).fit(seed)
+    if not result.converged:
+        warnings.warn(NOT_CONVERGED, RuntimeWarning, stacklevel=2)
+    return result
 
 
 def load_data(

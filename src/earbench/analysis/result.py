@@ -4,9 +4,9 @@ from typing import Any, Protocol
 
 import pandas as pd
 
-from earbench.core.errors import EarbenchError
 from earbench.store.tables import Table
 
+NOT_CONVERGED = "THE FIT DID NOT CONVERGE, so its numbers must not be reported"
 _ORIGINS = ("real", "simulated", "demo")
 
 
@@ -19,7 +19,7 @@ class Fit(Protocol):
 
     @property
     def origin(self) -> str:
-        """ "real", "simulated" or "demo": see `origin_of`."""
+        """Real, simulated or demo: see `origin_of`."""
 
     @property
     def converged(self) -> bool:
@@ -42,8 +42,7 @@ def origin_of(table: Table) -> str:
     # A foreign table may use this name for something else.
     marks = {str(text).casefold() for text in set(table.text("origin"))} & set(_ORIGINS)
     if len(marks) > 1:
-        raise EarbenchError(
-            f"the table mixes {' and '.join(sorted(marks))} trials",
-            remedy=f"Analyse one kind at a time, as with --where origin={min(marks)}.",
-        )
+        cause = f"the table mixes {' and '.join(sorted(marks))} trials"
+        remedy = f"Analyse one kind at a time, as with --where origin={min(marks)}."
+        raise table.error(None, "origin", cause, remedy)
     return marks.pop() if marks else "real"

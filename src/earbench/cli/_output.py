@@ -4,7 +4,9 @@ import json
 import math
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from earbench.core.errors import EarbenchError
@@ -25,14 +27,19 @@ def print_json(result: Mapping[str, Any]) -> None:
 
 def print_table(title: str, frame: "pd.DataFrame") -> None:
     """Without its index, and with floats to three significant figures."""
+    print_rows(title, list(frame.columns), list(frame.itertuples(index=False)))
+
+
+def print_rows(title: str, headings: Iterable[object], rows: Sequence[Sequence[object]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
-    for name, column in frame.items():
-        table.add_column(_text(name), justify="right" if column.dtype.kind in "iuf" else "left")
-    for row in frame.itertuples(index=False):
+    for index, name in enumerate(headings):
+        numbers = all(isinstance(row[index], Real) for row in rows if index < len(row))
+        table.add_column(_text(name), justify="right" if numbers else "left")
+    for row in rows:
         table.add_row(*map(_text, row))
     # Wide, because a line that the terminal wraps is better than a number that is cut short.
     console = Console(markup=False, emoji=False, highlight=False, width=10_000)
@@ -48,6 +55,15 @@ def print_paragraph(text: str) -> None:
     console.print(_text(text), soft_wrap=not console.is_terminal)
 
 
+def working(message: str) -> AbstractContextManager[object]:
+    """A spinner on a terminal, for work that can take minutes."""
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status(message)
+
+
 def print_origin(origin: str, *, as_json: bool = False) -> None:
     if origin != "real":
         mark = f"{origin.upper()} data, not those of a real study.\n"
@@ -56,11 +72,13 @@ def print_origin(origin: str, *, as_json: bool = False) -> None:
 
 def print_fit(fit: "Fit", *, as_json: bool = False) -> None:
     """Print a fit, and then raise an error if it did not converge."""
+    with working("Summarising"):  # Bayes factors are computed only now.
+        result = fit.as_json() if as_json else fit.tables()
     print_origin(fit.origin, as_json=as_json)
     if as_json:
-        print_json({"origin": fit.origin, "converged": fit.converged, **fit.as_json()})
+        print_json({"origin": fit.origin, "converged": fit.converged, **result})
     else:
-        for title, frame in fit.tables().items():
+        for title, frame in result.items():
             print_table(title, frame)
         for paragraph in fit.summary():
             print_paragraph(paragraph)
@@ -69,8 +87,10 @@ def print_fit(fit: "Fit", *, as_json: bool = False) -> None:
 
 
 def not_converged(model: str | None = None) -> EarbenchError:
+    from earbench.analysis.result import NOT_CONVERGED
+
     return EarbenchError(
-        "THE FIT DID NOT CONVERGE, so its numbers must not be reported",
+        NOT_CONVERGED,
         file=model,
         remedy="Try another --seed, a simpler model or narrower priors.",
     )

@@ -18,6 +18,7 @@ from earbench.cli._output import (
     print_origin,
     print_paragraph,
     print_table,
+    working,
 )
 from earbench.core.errors import EarbenchError
 
@@ -62,11 +63,10 @@ def command(
         columns=pairs(column, "--column"),
         where=pairs(where, "--where"),
     )
-    fits = {
-        name: replace(trials, experiment=with_model_of(trials.experiment, experiment)).fit(seed)
-        for name, experiment in loaded.items()
-    }
-    ranking, origin = compare(fits), fits[experiments[0]].origin
+    variants = {name: with_model_of(trials.experiment, each) for name, each in loaded.items()}
+    with working("Fitting"):
+        fits = {name: replace(trials, experiment=each).fit(seed) for name, each in variants.items()}
+        ranking, origin = compare(fits), fits[experiments[0]].origin
     print_origin(origin, as_json=as_json)
     if as_json:
         print_json({"origin": origin, "models": ranking.reset_index().to_dict("records")})

@@ -9,7 +9,7 @@ from earbench.cli._options import (
     Withdrawn,
     pairs,
 )
-from earbench.cli._output import print_fit
+from earbench.cli._output import print_fit, working
 
 PANEL = "Researcher"
 
@@ -25,15 +25,16 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Fit the experiment's model to its logs, or to a table of trials."""
-    from earbench.analysis.fitting import fit
+    from earbench.analysis.fitting import load_data
 
-    result = fit(
+    trials = load_data(
         experiment,
         data,
-        seed=seed,
         simulated=simulated,
         withdrawn=withdrawn,
         columns=pairs(column, "--column"),
         where=pairs(where, "--where"),
     )
+    with working("Fitting"):
+        result = trials.fit(seed)
     print_fit(result, as_json=as_json)

@@ -41,11 +41,14 @@ class Evidence:
     def density_at_zero(self, contrast: Array) -> Estimate:
         """The posterior density of `parameters @ contrast` at zero."""
         values = self._posterior.draws @ contrast
-        if abs(values.mean()) < _NEAR * values.std():
-            estimate = self._by_sliding(contrast, values)
-            if estimate.error < _PRECISION:
-                return estimate
-        return self._by_bridging(contrast)
+        if abs(values.mean()) > _NEAR * values.std():
+            return self._by_bridging(contrast)
+        quick = self._by_sliding(contrast, values)
+        if quick.error < _PRECISION:
+            return quick
+        # Sliding understates its error when a few draws carry the sum, so it must win clearly.
+        bridged = self._by_bridging(contrast)
+        return quick if 2 * quick.error < bridged.error else bridged
 
     def _by_sliding(self, contrast: Array, values: Array) -> Estimate:
         """Slide each draw to zero along the contrast's regression line (Chen 1994)."""

@@ -16,9 +16,9 @@ TARGET_ESS = 2000
 TARGET_RHAT = 1.01
 MOST_DIVERGENT = 0.001  # As a share of the draws.
 
-_FIRST_DRAWS = 128  # For each chain, as are the next two.
+_FIRST_DRAWS = 280  # For each chain, as are the next two.
 _FEWEST_MORE = 24
-_MOST_DRAWS = 1500
+_MOST_DRAWS = 4000
 _MOST_VALUES = 40_000_000  # Kept in memory.
 _ATTEMPTS = 4
 
@@ -83,19 +83,18 @@ def sample(
             measured = convergence(draws)
             shortfall = _shortfall(measured, ess)
             smooth = divergent.mean() <= MOST_DIVERGENT
-            converged = bool(shortfall < 1 and smooth)
             # Where better tuning looks cheaper than more draws, these draws become warm-up.
-            slow = len(kept) > 2 * _FIRST_DRAWS and len(kept) * shortfall > most
-            hopeless = slow or not smooth
-            if converged or len(kept) >= most or (hopeless and attempt < _ATTEMPTS):
+            slow = len(kept) > _FIRST_DRAWS and len(kept) * shortfall > most * attempt
+            if shortfall < 1 or len(kept) >= most or slow or not (smooth or attempt == _ATTEMPTS):
                 break
-            if len(kept) == _FIRST_DRAWS and shortfall > 2:
+            if len(kept) == _FIRST_DRAWS and shortfall > 1.5:
                 chains.refine(kept)
             wanted = len(kept) * (min(1.1 * shortfall, 3) - 1)
             kept += chains.run(min(max(int(wanted), _FEWEST_MORE), most - len(kept)))
+        converged = bool(shortfall < 1 and smooth)
         if converged or attempt == _ATTEMPTS:
             break
-        chains.refine(kept)
+        chains.refine(kept[-_FIRST_DRAWS:])
         chains.take_more_care()
         chains.warm_up(windows=())
 

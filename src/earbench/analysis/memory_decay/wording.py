@@ -21,6 +21,8 @@ def summary(fit: "MemoryFit") -> list[str]:
         f"{listeners} listener{'s' * (listeners > 1)}."
     )
     paragraphs = [" ".join([opening, *fit.trials.notes])]
+    if not fit.converged:
+        return [*paragraphs, "The sampler did not converge, so nothing can be concluded."]
     tested = sorted(fit.hypotheses.values(), key=lambda each: -each.log_bayes_factor)
     paragraphs += [conclusion(each, fit.experiment.unit) for each in tested]
     if tested and trials < _FEW_TRIALS:
