@@ -13,10 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import Xlib.display
 from PIL import ImageGrab
-from Xlib.protocol.event import ClientMessage
-
 from support import EARBENCH, ROOT, earbench
 
 EXAMPLES = ROOT / "tests" / "examples"
@@ -180,7 +177,10 @@ class VirtualBooth:
 
     def close_window(self, window):
         """Send what a window manager sends for the close button or Alt+F4."""
-        screen = Xlib.display.Display(self.env["DISPLAY"])
+        from Xlib.display import Display  # Linux only, like the booth.
+        from Xlib.protocol.event import ClientMessage
+
+        screen = Display(self.env["DISPLAY"])
         target = screen.create_resource_object("window", int(window))
         protocols, delete = map(screen.intern_atom, ("WM_PROTOCOLS", "WM_DELETE_WINDOW"))
         data = (32, [delete, 0, 0, 0, 0])

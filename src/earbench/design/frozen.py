@@ -143,23 +143,30 @@ def _changes(
         return changes
     old, new = _flatten(before.document.tree, ""), _flatten(after.document.tree, "")
     changes += [
-        f"{key}: {old.get(key, 'not set')} → {new.get(key, 'not set')}"
+        f"{key}: {_shown(old.get(key))} → {_shown(new.get(key))}"
         for key in old | new
         if _value(old.get(key)) != _value(new.get(key)) and key.split(".")[0] not in _FREE_SECTIONS
     ]
     return changes or ["factors: the order of the factors or of their levels has changed"]
 
 
-def _flatten(tree: Any, path: str) -> dict[str, str]:
+def _flatten(tree: Any, path: str) -> dict[str, Any]:
     if isinstance(tree, dict) and tree:
         branches = (_flatten(value, f"{path}.{plain_key(key)}") for key, value in tree.items())
-        return {key: text for branch in branches for key, text in branch.items()}
-    text = f"[{', '.join(map(str, tree))}]" if isinstance(tree, list) else str(tree)
-    return {path.lstrip("."): text}
+        return {key: leaf for branch in branches for key, leaf in branch.items()}
+    return {path.lstrip("."): tree}
 
 
-def _value(text: str | None) -> object:
+def _shown(leaf: Any) -> str:
+    if isinstance(leaf, list):
+        return f"[{', '.join(map(_shown, leaf))}]"
+    return "not set" if leaf is None else str(leaf)
+
+
+def _value(leaf: Any) -> object:
+    if isinstance(leaf, list):
+        return list(map(_value, leaf))
     for parse in (parse_quantity, parse_number):
         with suppress(ValueError):
-            return parse(text or "")
-    return text
+            return parse(str(leaf))
+    return leaf

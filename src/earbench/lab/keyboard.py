@@ -13,6 +13,7 @@ UNFOCUSED, CLOSED = "unfocused", "closed"
 
 # Keys 1 to 9 of the numpad with NumLock off.
 _NUMPAD = ("END", "DOWN", "PAGE_DOWN", "LEFT", "BEGIN", "RIGHT", "HOME", "UP", "PAGE_UP")
+_VK_CLEAR = 0x0C  # Numpad 5 on Windows, for which pyglet has no name.
 _REPEAT_GAP = 0.01  # s. X11 repeats a held key as a release and a press at once.
 
 
@@ -74,7 +75,8 @@ def _key_names(key: Any) -> dict[int, str]:
     for digit, unlocked in enumerate(_NUMPAD, 1):
         symbols = [getattr(key, name) for name in (f"_{digit}", f"NUM_{digit}", f"NUM_{unlocked}")]
         if sys.platform == "win32":  # There, these are the same as the cursor keys.
-            symbols.append(getattr(key, unlocked.replace("_", "").replace("BEGIN", "CLEAR")))
+            cursor = getattr(key, unlocked.replace("_", ""))
+            symbols.append(key.user_key(_VK_CLEAR) if unlocked == "BEGIN" else cursor)
         elif sys.platform == "linux":  # A number row with letters such as é comes by position.
             symbols.append(key.user_key(9 + digit))
         names |= dict.fromkeys(symbols, str(digit))

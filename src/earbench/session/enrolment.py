@@ -7,7 +7,7 @@ from typing import Any
 
 from earbench.core.errors import EarbenchError
 from earbench.design.experiment import Experiment
-from earbench.store.events import Enrolled
+from earbench.store.events import Answered, Enrolled
 from earbench.store.log import Log, LogFile
 from earbench.store.records import now
 from earbench.store.study import Study, clean_id
@@ -28,7 +28,8 @@ def check_enrolment(study: Study, listener: str, *, new: bool) -> Path | None:
     if not new and not log.enrolment:
         cause = f"{log.listener} is not enrolled yet"
         raise EarbenchError(cause, file=path, remedy="Add --new.")
-    if new and log.enrolment and now() - log.events[-1].time > _SAME_SITTING:
+    last = log.last(Answered) or log.enrolment
+    if new and log.enrolment and last and now() - last.time > _SAME_SITTING:
         cause = f"{log.listener} was enrolled on {log.enrolment.time:%Y-%m-%d}"
         remedy = "Leave out --new to go on with that listener, or choose another ID."
         raise EarbenchError(cause, file=path, remedy=remedy)
