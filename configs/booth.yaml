@@ -8,9 +8,12 @@ device:
 sample_rate: 44100 Hz
 
 headphones:
-  model: Name of the headphones
+  model: Name of the headphones # For a hearing screen, the name of a table in earphones/.
   serial: ""
 
 max_level: 85 dB SPL # No sound above this is ever played.
 calibration_valid_for: 12 months
 screen: 1 # The participant's display.
+
+daily_check: no # With yes, sessions need an `earbench check` that passed on the same day.
+# loopback: {left: 1, right: 2} # The card's inputs that a cable joins to its outputs.

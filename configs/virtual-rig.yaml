@@ -6,3 +6,4 @@ device:
 sample_rate: 44100 Hz
 headphones: {model: none (virtual booth)}
 max_level: 85 dB SPL
+loopback: {left: 3, right: 4}

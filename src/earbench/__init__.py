@@ -15,6 +15,7 @@ _HOMES = {
     "power": "earbench.simulation.power",
     "simulate": "earbench.simulation.study",
     "threshold": "earbench.analysis.psychometric_table",
+    "status": "earbench.session.status",
     "trials": "earbench.analysis.trials",
     "write_report": "earbench.report.write",
 }

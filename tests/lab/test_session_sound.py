@@ -73,6 +73,8 @@ def test_a_ten_second_trial_of_the_papers_protocol(tmp_path):
     protocol = load_experiment(ROOT / "experiments" / "perceptual-anchors.yaml")
     ids = (f"P{number}" for number in range(100))
     listener = next(each for each in ids if protocol.block_order(each, 1)[0]["isi"] == 10)
+    thresholds = ("--left", "5,5,0,0,10,15", "--right", "0,5,5,0,5,10")
+    earbench("screen", "perceptual-anchors", listener, *thresholds, cwd=lab)
     with VirtualBooth(lab, record=recording) as booth:
         run = booth.start("run", "perceptual-anchors", listener, *RIG, "--new")
         booth.answer("1")

@@ -31,10 +31,8 @@ def find_file(name: str | Path, folder: str) -> Path:
 def make_lab(folder: Path) -> int:
     """Add what a lab folder lacks, and return the number of new files."""
     files = {Path(".gitignore"): b"# Listeners' data stay out of version control.\nresults/\n"}
-    for bundled in ("experiments", "configs"):
-        files |= {
-            f.relative_to(BUNDLED): f.read_bytes() for f in (BUNDLED / bundled).glob("*.yaml")
-        }
+    for pattern in ("experiments/*.yaml", "configs/*.yaml", "configs/earphones/*.csv"):
+        files |= {file.relative_to(BUNDLED): file.read_bytes() for file in BUNDLED.glob(pattern)}
     for name in ("experiments", "configs", "stimuli", "results"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     missing = [path for path in files if not (folder / path).exists()]

@@ -6,13 +6,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from earbench.core.settings import SettingError, Settings
-from earbench.core.units import Days, DbSpl, Unit
+from earbench.core.settings import OneOrMore, SettingError, Settings
+from earbench.core.units import Days, DbSpl, Hertz, Unit
 from earbench.design.document import read_document
 from earbench.design.folders import BUNDLED, find_file
 
 DEFAULT_CEILING = 85.0  # dB SPL
 USUAL_RATE = 48_000  # Hz, where neither a rig nor the protocol names one.
+AUDIOMETRIC = (125, 250, 500, 750, 1000, 1500, 2000, 3000, 4000, 6000, 8000)  # Hz
 
 
 def _whole_hertz(value: Any) -> Any:
@@ -44,6 +45,8 @@ class Device(Settings):
 class Headphones(Settings):
     model: str
     serial: str = ""
+    table: str = ""
+    """Their RETSPL table in configs/earphones/, if its name is not the model's."""
 
 
 class Rig(Settings):
@@ -54,6 +57,25 @@ class Rig(Settings):
     calibration_valid_for: Annotated[Days, Field(gt=0, le=3660)] = 365.25
     screen: Annotated[int, Field(ge=1)] = 1
     """The participant's display, from 1."""
+    calibration_frequencies: Annotated[
+        tuple[Annotated[Hertz, Field(ge=20)], ...], OneOrMore, Field(min_length=1, max_length=100)
+    ] = AUDIOMETRIC
+    loopback: Channels | None = None
+    """The card's inputs that a cable joins to its outputs."""
+    daily_check: bool = False
+    """Whether a listener's session needs a check that passed on the same day."""
+
+    @model_validator(mode="after")
+    def _frequencies_can_play(self) -> Self:
+        key = "calibration_frequencies"
+        if key in self.model_fields_set and max(self.calibration_frequencies) > self.highest:
+            raise SettingError(f"this rig plays up to {self.highest:g} Hz. List lower ones.", key)
+        return self
+
+    @property
+    def highest(self) -> float:
+        """The highest whole frequency below half the sample rate."""
+        return (self.sample_rate - 1) // 2
 
     def hardware(self) -> dict[str, str]:
         """What a calibration depends on."""

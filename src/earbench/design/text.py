@@ -33,6 +33,7 @@ class Text(Settings):
         "Press the space bar whenever you hear one."
     )
     hearing_prompt: str = "Press the space bar when you hear a tone"
+    hearing_over: str = "Thank you. Please wait for the experimenter."
     font: str = ""
     """An installed font that has the language's letters."""
     script: Literal["left-to-right", "right-to-left", "arabic"] = "left-to-right"

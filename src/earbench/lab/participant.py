@@ -16,11 +16,10 @@ from earbench.lab.window import Scene
 from earbench.session import loop
 from earbench.session.output import Output, checksum
 from earbench.session.progress import Block, Progress
-from earbench.store.events import Answered, Voided
+from earbench.store.events import DROPOUT, Answered, Voided
 
-DROPOUT = "dropout"
+MOST_DROPOUTS = 10  # in a row
 
-_MOST_DROPOUTS = 10  # in a row
 _LEAD_IN = 1.0  # s from the space bar to a trial
 _FEEDBACK_SHARE = 0.6  # of the wait after a response; the listen cue has the rest.
 
@@ -108,9 +107,9 @@ class Participant(loop.Listener):
         self._feedback_until = max(self._feedback_until, time.perf_counter() + 0.1)
         self._on_logged(event)
         self._dropouts = self._dropouts + 1 if dropout else 0
-        if self._dropouts >= _MOST_DROPOUTS:
+        if self._dropouts >= MOST_DROPOUTS:
             raise AudioFailure(
-                f"{_MOST_DROPOUTS} trials in a row had a dropout",
+                f"{MOST_DROPOUTS} trials in a row had a dropout",
                 remedy="Close other programs and run `earbench check`, then run this again.",
             )
 

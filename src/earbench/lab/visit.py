@@ -11,10 +11,14 @@ from earbench.lab.booth import Booth
 from earbench.lab.participant import Participant
 from earbench.lab.player import Player
 from earbench.lab.window import Window
+from earbench.session.checks import checked_output
+from earbench.session.dose import DOSE_USED_UP, DoseMeter, check_dose
 from earbench.session.enrolment import check_enrolment, enrol
-from earbench.session.loop import run_session
+from earbench.session.hearing import require_hearing
+from earbench.session.listeners import open_listener
+from earbench.session.loop import Stopped, run_session
 from earbench.session.output import Output
-from earbench.session.preflight import calibrated_output, check_playable
+from earbench.session.preflight import check_playable
 from earbench.session.progress import Progress
 from earbench.store.events import Answered, Voided
 from earbench.store.study import Study
@@ -22,8 +26,9 @@ from earbench.store.study import Study
 
 def run_visit(experiment: Experiment, listener: str, rig: RigFile, *, new: bool) -> None:
     """Nothing is stored until the protocol, the ID, the card and the window prove good."""
-    output = calibrated_output(rig)
+    output = checked_output(rig)
     check_playable(experiment, output)
+    check_dose(experiment, output.rate)
     study = Study(experiment.name)
     versions = check_unchanged(study, experiment)
     if path := check_enrolment(study, listener, new=new):
@@ -33,9 +38,12 @@ def run_visit(experiment: Experiment, listener: str, rig: RigFile, *, new: bool)
                 print(describe_position(progress), flush=True)
                 if not progress.block:
                     return
+            if DoseMeter(log).used_up:
+                raise EarbenchError(DOSE_USED_UP, file=path, remedy="Go on tomorrow.")
+    require_hearing(experiment, listener, log if path else None)
     with Player.for_rig(rig) as player, open_window(experiment, rig.rig.screen) as window:
         versions = freeze(study, experiment)
-        with study.in_session(study.find_or_add(listener)) as log:
+        with open_listener(study, listener) as log:
             if is_new := not log.enrolment:
                 enrol(study, experiment, log)
             progress = Progress(versions, log, output)
@@ -53,7 +61,7 @@ def open_window(experiment: Experiment, screen: int = 1) -> Window:
 
 def sit(booth: Booth, output: Output, progress: Progress, rig: RigFile | None = None) -> str:
     """Run the session with a person, and return why it ended."""
-    live = sys.stdout.isatty()
+    live, dose = sys.stdout.isatty(), DoseMeter(progress.log)
 
     def tell(event: Answered | Voided) -> None:
         print(
@@ -61,6 +69,9 @@ def sit(booth: Booth, output: Output, progress: Progress, rig: RigFile | None = 
             end="\r" if live else "\n",
             flush=True,
         )
+        dose.add(event)
+        if dose.used_up:
+            raise Stopped(DOSE_USED_UP)
 
     participant = Participant(booth, output, progress, tell)
     try:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from earbench.core.units import spoken_duration
 from earbench.design import Experiment
 from earbench.design.rig import DEFAULT_CEILING, USUAL_RATE, RigFile
+from earbench.session.dose import check_dose, spoken_dose, visit_dose
 from earbench.session.preflight import (
     calibrated_output,
     check_playable,
@@ -46,10 +47,18 @@ def describe_plan(experiment: Experiment, rig: RigFile | None = None) -> Iterato
     level = max(level for level, _ in levels_and_bands)
     edges = [edge for _, bands in levels_and_bands for band in bands for edge in band or ()]
     yield f"Highest level: {level:.1f} dB SPL."
+    dose = visit_dose(experiment, rate)
+    yield f"Sound dose of the loudest visit: {spoken_dose(dose)} of NIOSH's daily limit."
+    if dose > 1:
+        yield "`earbench run` will refuse that. Lower the level, or set timing.visit_length."
+    if hearing := experiment.hearing:
+        listed = ", ".join(f"{frequency:g}" for frequency in sorted(hearing.frequencies))
+        yield f"Hearing screen: at most {hearing.max_level:g} dB HL at {listed} Hz."
     if edges:
         yield f"To be calibrated: {math.floor(min(edges))} to {math.ceil(max(edges))} Hz."
     if rig and output:
         check_playable(experiment, output)
+        check_dose(experiment, rate)
         yield f"The rig {rig.path.stem} can play every trial."
     elif round(level, 1) > DEFAULT_CEILING:
         yield f"A rig with the default max_level of {DEFAULT_CEILING:g} dB SPL will refuse this."

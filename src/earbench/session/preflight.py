@@ -29,10 +29,8 @@ def calibrated_output(rig: RigFile) -> Output:
     if not (history := calibrations(rig)):
         raise EarbenchError("this rig has no calibration", file=rig.path, remedy=remedy)
     calibration = history[-1]
-    for part, present in rig.rig.hardware().items():
-        if (then := calibration.hardware.get(part, "")).casefold() != present.casefold():
-            cause = f"the calibration was made with {part} '{then}', and the rig has '{present}'"
-            raise EarbenchError(cause, file=rig.path, remedy=remedy)
+    if other := calibration.mismatch(rig.rig.hardware()):
+        raise EarbenchError(f"the calibration was made with {other}", file=rig.path, remedy=remedy)
     expiry = calibration.time + timedelta(days=rig.rig.calibration_valid_for)
     if now() > expiry:
         cause = f"the calibration of {calibration.time:%Y-%m-%d} expired on {expiry:%Y-%m-%d}"

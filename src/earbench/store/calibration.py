@@ -38,6 +38,9 @@ class Calibration(RecordFile):
     coupler: str = ""
     volume: str = ""
     operator: str = ""
+    linearity: list[Reading] = Field(default_factory=list)
+    verification: list[Reading] = Field(default_factory=list)
+    """Like `linearity`, these confirmed the other readings, and do not enter the curves."""
 
     @model_validator(mode="after")
     def _has_both_ears(self) -> Self:
@@ -62,6 +65,21 @@ class Calibration(RecordFile):
                 for curve in self.curves.values()
             ]
         )
+
+    def full_scale_at(self, ear: Ear, frequency: float) -> float:
+        return float(self.full_scale(np.array([frequency]))[0, EARS.index(ear)])
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The lowest and highest frequency at which both ears are calibrated."""
+        return max(map(min, self.curves.values())), min(map(max, self.curves.values()))
+
+    def mismatch(self, hardware: dict[str, str]) -> str | None:
+        """The first part of this hardware that is not what was calibrated."""
+        for part, present in hardware.items():
+            if (then := self.hardware.get(part, "")).casefold() != present.casefold():
+                return f"{part} '{then}', and the rig has '{present}'"
+        return None
 
     @classmethod
     def assumed(cls, full_scale: float, sample_rate: int) -> Self:

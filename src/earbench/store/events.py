@@ -6,9 +6,12 @@ from pydantic import Field
 
 from earbench.core.trial import Levels, Playback, Trial
 from earbench.store.calibration import Calibration
+from earbench.store.hearing import Screened
 from earbench.store.records import Origin, Record
 
 Verdict = Literal["right", "wrong"]
+DROPOUT = "dropout"
+"""The cause of a presentation that the card did not play whole."""
 
 
 class Header(Record):
@@ -85,6 +88,6 @@ class Withdrawn(Record):
 
 
 Event = Annotated[
-    Header | Enrolled | Visit | Answered | Voided | Practised | Ended | Note | Withdrawn,
+    Header | Screened | Enrolled | Visit | Answered | Voided | Practised | Ended | Note | Withdrawn,
     Field(discriminator="event"),
 ]
