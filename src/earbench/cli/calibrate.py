@@ -11,21 +11,38 @@ PANEL = "Technician"
 def command(
     rig: RigName,
     readings: Annotated[
-        Path, typer.Option(metavar="CSV", help="Meter readings that you have taken already.")
-    ],
+        Path | None,
+        typer.Option(metavar="CSV", help="Store readings that you have taken already."),
+    ] = None,
+    meter: Annotated[str, typer.Option(help="The sound level meter's model and serial.")] = "",
+    coupler: Annotated[str, typer.Option(help="Such as 'IEC 60318-1'. Screens need it.")] = "",
+    volume: Annotated[str, typer.Option(help="The setting of each volume control.")] = "",
+    operator: Annotated[str, typer.Option(help="Who took the readings.")] = "",
 ) -> None:
-    """Store a dated calibration of the rig, per ear and frequency."""
+    """Calibrate the rig with a sound level meter, step by step. Old calibrations are kept."""
     from earbench.design.rig import load_rig
-    from earbench.store.calibration import Calibration
+    from earbench.session.calibrating import describe_curves, new_calibration
+    from earbench.session.preflight import calibrations
     from earbench.store.readings import read_readings
 
     file = load_rig(rig)
-    rate = file.rig.sample_rate
-    calibration = Calibration(
-        hardware=file.rig.hardware(), sample_rate=rate, readings=read_readings(readings, rate)
-    )
-    for ear, curve in calibration.curves.items():
-        print(
-            ear, ", ".join(f"{frequency:g} Hz: {level:.1f}" for frequency, level in curve.items())
+    history = calibrations(file)
+    given = {"meter": meter, "coupler": coupler, "volume": volume, "operator": operator}
+    facts = {name: text.strip() for name, text in given.items()}
+    if readings:
+        calibration = new_calibration(
+            file.rig, read_readings(readings, file.rig.sample_rate), facts
         )
-    print(f"Saved {calibration.save_dated(file.records, 'calibration')}.")
+        print("\n".join(describe_curves(calibration)))
+    else:
+        from earbench.lab.calibration import calibrate
+
+        calibration = calibrate(file, history, facts)
+    path = calibration.save_dated(file.records, "calibration")
+    print(f"Saved {path}.")
+
+    from earbench.report.lab_figures import save_response
+
+    plot = path.with_suffix(".png")
+    save_response(plot, file.path.stem, calibration, history[-1] if history else None)
+    print(f"The response is drawn in {plot}.")
