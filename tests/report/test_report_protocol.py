@@ -49,6 +49,12 @@ def test_a_masked_staircase_is_described_in_full(tmp_path, monkeypatch):
     assert "55 dB" not in text  # The rove's centre was never a setting.
 
 
+def test_a_masker_is_described_although_a_factor_changes_a_part_of_it():
+    text = " ".join(protocol_sentences(load_experiment("notched-noise")))
+    assert "a noise masker (" in text
+    assert "width set by the factor “notch”" in text
+
+
 @pytest.mark.parametrize(
     "path", sorted((ROOT / "experiments").glob("*.yaml")), ids=lambda p: p.stem
 )

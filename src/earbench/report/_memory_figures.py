@@ -18,7 +18,7 @@ from earbench.report import style
 from earbench.report.wording import quantity, typeset
 
 ACROSS = 5  # listeners
-MOST_DELTAS = 25  # Beyond this, a cell has too few trials to show a proportion.
+_MOST_DELTAS = 25
 SCALES = {"a": "log odds", "b": "", "d": "natural log", "l": "log odds", "s": "natural log"}
 _PALE = "#c9dff0"
 
@@ -55,7 +55,8 @@ def psychometric(
             panel.locator_params(axis="x", nbins=3)
             panel.tick_params(length=2, labelleft=column == 0, labelbottom=row == len(isis) - 1)
             if row == 0:
-                panel.set_title(style.short(listener, 16), y=1, pad=3, weight="bold")
+                name = style.short(listener, 22)
+                panel.set_title(name, y=1, pad=3, size=min(8.5, 95 * wide / len(name)))
             if column == columns - 1 or place == len(listeners) - 1:
                 label = f"ISI {quantity(isi, 's')}"
                 panel.text(1.05, 0.5, label, rotation=-90, va="center", transform=panel.transAxes)
@@ -69,8 +70,13 @@ def psychometric(
     return figure
 
 
+def is_pooled(cells: pd.DataFrame) -> bool:
+    """Whether a panel has many values of Δ with few trials each, as adaptive tracks give."""
+    return len(cells) > _MOST_DELTAS or (len(cells) > 12 and cells.trials.median() < 6)
+
+
 def _draw_function(panel: Any, cells: pd.DataFrame, curve: pd.DataFrame) -> None:
-    if len(cells) > MOST_DELTAS:
+    if is_pooled(cells):
         pooled = cells.assign(delta=cells.delta * cells.trials)[["delta", "second", "trials"]]
         pooled = pooled.groupby(np.arange(len(cells)) * 9 // len(cells)).sum()
         delta, observed = pooled.delta / pooled.trials, pooled.second / pooled.trials
@@ -179,7 +185,7 @@ def predictions(fit: MemoryFit) -> Figure:
     agreement.set(xlabel="Fitted proportion “second”", ylabel="Observed proportion")
     by_delta.axhline(0, color=style.GREY, linewidth=0.6)
     delta = cells.delta
-    if delta.nunique() > MOST_DELTAS:
+    if delta.nunique() > _MOST_DELTAS:
         delta = delta.groupby(pd.qcut(delta, 9, duplicates="drop"), observed=True).transform("mean")
     expected = cells.trials * cells.fitted
     parts = cells[["trials"]].assign(

@@ -44,7 +44,7 @@ def contents(fit: MemoryFit, data: object) -> Iterator[Part]:
 
 
 def _named(contrast: Contrast) -> str:
-    return f"{contrast.parameter}, {figures.compared(contrast)}"
+    return f"{contrast.parameter} ({figures.compared(contrast)})"
 
 
 def _at_centre(fit: MemoryFit) -> str:
@@ -88,8 +88,8 @@ def _psychometric(fit: MemoryFit) -> Iterator[Part]:
             "proportions, curves are posterior means, and bands hold 95% of the proportions that "
             "the model predicts. Crosses lie outside their band."
         )
-        if own.groupby(["listener", "isi"]).size().max() > figures.MOST_DELTAS:
-            caption += " A panel with very many values of Δ pools them, and has no band."
+        if any(figures.is_pooled(panel) for _, panel in own.groupby(["listener", "isi"])):
+            caption += " A panel with many values of Δ pools them, and has no band."
         if fit.effects.model.covariates:
             caption += " For the curves, each covariate is at its centre."
         for isis in style.pages(sorted(own.isi.unique()), _ROWS_OF_PANELS):
@@ -105,7 +105,7 @@ def _noise(fit: MemoryFit) -> Iterator[Part]:
         "Posterior mean variances against ISI, on a logarithmic axis. Thin lines are listeners, "
         f"and thick lines their mean. SOA is the time from onset to onset.{_at_centre(fit)}"
     )
-    for conditions in style.pages(fit.effects.conditions, 4):
+    for conditions in style.pages(fit.effects.conditions, len(style.COLOURS)):
         yield Plot("noise", caption, figures.noise(fit, conditions))
     yield Listing("noise", "Each listener's variances.", None, fit.noise)
 
@@ -191,7 +191,8 @@ def _weight_of_priors(fit: MemoryFit) -> str:
         "the priors decide": "For {}, the data say little, and the priors decide.",
     }.items():
         if found := list(rows.index[rows.diagnosis == diagnosis]):
-            sentences.append(sentence.format(joined(found)))
+            names = (n if n in PARAMETERS else _named(fit.hypotheses[n]) for n in found)
+            sentences.append(sentence.format(joined(names)))
     return " ".join([*sentences, "Each Bayes factor depends on the width of its effect's prior."])
 
 
@@ -253,7 +254,8 @@ def methods(fit: MemoryFit, data: object) -> list[str]:
     sentences += [
         f"Effects had normal priors with {usual}{f' (except {exceptions})' * bool(others)}.",
         f"We took {worst.draws:,} posterior draws by Hamiltonian Monte Carlo (largest R-hat "
-        f"{math.floor(worst.rhat * 1e4) / 1e4:.4f}, least ESS {min(worst.ess_bulk, worst.ess_tail):,.0f}, "
+        f"{math.floor(worst.rhat * 1e4) / 1e4:.4f}, "
+        f"least ESS {min(worst.ess_bulk, worst.ess_tail):,.0f}, "
         f"{counted(worst.divergences, 'divergence')}).",
     ]
     if fit.hypotheses:

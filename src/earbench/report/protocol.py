@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from earbench.core.settings import Settings
+from earbench.core.settings import Settings, plain_key
 from earbench.design import Experiment
 from earbench.design.condition import Condition
+from earbench.design.factors import Factor
 from earbench.procedures.adaptive import Adaptive
 from earbench.procedures.base import Procedure
 from earbench.procedures.staircase import Staircase
@@ -18,6 +19,7 @@ _WORDS = {
     ("stimulus", "duration"): "duration {} (any ramps included)",
     ("stimulus", "ramp"): "raised-cosine ramps of {}",
     ("stimulus", "ear"): "presentation to the {} ear",
+    ("stimulus", "filter_after_am"): "filtering after the modulation",
     ("stimulus", "low"): "a lower edge of {}",
     ("stimulus", "high"): "an upper edge of {}",
     ("stimulus", "lowest"): "lowest harmonic {}",
@@ -33,7 +35,7 @@ _WORDS = {
     ("procedure", "scale"): "a {} scale",
     ("procedure", "levels"): "{} possible values",
     ("procedure", "trials"): "{} trials in a track",
-    ("procedure", "curve"): "a {} curve",
+    ("procedure", "curve"): "the curve “{}”",
     ("procedure", "lapses"): "lapse rates of {}",
 }
 _KINDS = {
@@ -64,7 +66,7 @@ _ORDERS = {
 
 def protocol_sentences(experiment: Experiment) -> Iterator[str]:
     """First what all conditions share, then what each factor changes."""
-    facts = [_facts(condition) for condition in experiment.conditions]
+    facts = [_facts(condition, _set_by_factors(experiment)) for condition in experiment.conditions]
     shared = {
         key: phrase
         for key, phrase in facts[0].items()
@@ -75,7 +77,8 @@ def protocol_sentences(experiment: Experiment) -> Iterator[str]:
         if kind := shared.get((section, "kind")):
             yield f"{opening.format(kind)}{' with ' * bool(details)}{_series(details)}."
         elif details:
-            yield f"In all conditions, the {section} had {_series(details)}."
+            name = section.replace("paradigm", "task")
+            yield f"In all conditions, the {name} had {_series(details)}."
     yield from (f"{p[0].upper()}{p[1:]}." for (s, _), p in shared.items() if s == "sentence")
     for name, factor in experiment.factors.items():
         yield (
@@ -94,9 +97,8 @@ def protocol_sentences(experiment: Experiment) -> Iterator[str]:
 
 def _levels(experiment: Experiment, name: str, facts: list[Facts]) -> str:
     factor, first = experiment.factors[name], experiment.conditions[0].levels
-    if factor.sets:
-        what = f"{joined(factor.labels)} of {factor.sets.replace('.', ' ').replace('_', ' ')}"
-        return what.replace("timing isi", "silence between the sounds")
+    if _path(factor) == ["timing", "isi"]:
+        return f"{joined(factor.labels)} of silence between the sounds"
     levels = [condition.levels for condition in experiment.conditions]
     each = [facts[levels.index(first | {name: value})] for value in factor.values]
     described = []
@@ -106,19 +108,35 @@ def _levels(experiment: Experiment, name: str, facts: list[Facts]) -> str:
     return joined(described)
 
 
-def _facts(condition: Condition) -> Facts:
+def _path(factor: Factor) -> list[str]:
+    return [plain_key(key) for key in (factor.sets or "").split(".")]
+
+
+def _set_by_factors(experiment: Experiment) -> dict[str, str]:
+    """Words in place of these values, so that all else about a masker, say, is told once."""
+    return {
+        ".".join(path[1:]): f"set by the factor “{name}”"
+        for name, factor in experiment.factors.items()
+        if (path := _path(factor))[0] == "stimulus" and path[1:] != ["kind"]
+    }
+
+
+def _facts(condition: Condition, set_by_factors: dict[str, str]) -> Facts:
     stimulus, paradigm, timing = condition.stimulus, condition.paradigm, condition.timing
-    vary, unit = condition.vary, "" if condition.vary.unit == "none" else condition.vary.unit
-    roved = {}
+    vary, unit = (
+        condition.vary,
+        {"none": "", "us": "µs"}.get(condition.vary.unit, condition.vary.unit),
+    )
+    changing = dict(set_by_factors)
     for name, rove in condition.roves.items():
         ends = (quantity(end, stimulus.parameters()[name][1]) for end in (rove.low, rove.high))
-        roved[name] = (
+        changing[name] = (
             f"drawn {'log-' * rove.logarithmic}uniformly from {' to '.join(ends)} "
             f"for each {'interval' if rove.per_interval else 'trial'}"
         )
     facts = {("stimulus", "kind"): _article(_kind(stimulus))}
-    facts |= {("stimulus", name): p for name, p in _phrases("stimulus", stimulus, roved).items()}
-    if stimulus.ear == "both":
+    facts |= {("stimulus", name): p for name, p in _phrases("stimulus", stimulus, changing).items()}
+    if stimulus.ear == "both" and "ear" not in changing:
         facts["stimulus", "ear"] = "presentation to both ears"
     facts["paradigm", "kind"] = f"{_article(_kind(paradigm))} task"
     facts["paradigm", "intervals"] = f"{counted(paradigm.interval_count, 'sound')} on each trial"
@@ -190,7 +208,7 @@ def _settings(section: str, settings: Settings) -> Facts:
 
 
 def _phrases(section: str, settings: Settings, changing: Mapping[str, str]) -> dict[str, str]:
-    """`changing` has words that stand for the values of roved parameters."""
+    """`changing` has words that stand for the values of roved parameters and of factors."""
     phrases = {}
     for name, field in type(settings).model_fields.items():
         value = getattr(settings, name)
@@ -235,7 +253,7 @@ def _kind(settings: Settings) -> str:
 
 def _spoken(key: str) -> str:
     words = key.replace(".", " ").replace("_", " ").split()
-    names = _MODULATIONS | {"itd": "ITD", "ild": "ILD"}
+    names = _MODULATIONS | {"at": "position", "itd": "ITD", "ild": "ILD"}
     return " ".join(names.get(word, word) for word in words)
 
 

@@ -1,6 +1,7 @@
 """The one reader for tables that users bring, and the writer of those that they take away."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -43,7 +44,8 @@ class Table:
         """A frame as a table. Its `lines` are the rows' positions, from 1."""
         names = tuple(str(name).strip() for name in frame.columns)
         columns = tuple(
-            list(map(str, column.astype(object).where(column.notna(), "")))
+            # Equal cells share one string, or a large study would take several times the memory.
+            list(map(sys.intern, map(str, column.astype(object).where(column.notna(), ""))))
             for _, column in frame.items()
         )
         return cls(names, np.arange(1, len(frame) + 1), None, names, columns)
