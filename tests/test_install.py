@@ -17,8 +17,16 @@ def uv(*arguments):
     subprocess.run([find_uv_bin(), "--quiet", *map(str, arguments)], check=True)
 
 
+@pytest.fixture(scope="module")
+def env(tmp_path_factory):
+    """One for both sources, since compiling the dependencies takes most of the time."""
+    folder = tmp_path_factory.mktemp("env")
+    uv("venv", "--python", sys.executable, folder)
+    return folder
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_runs_init_the_demo_and_a_session(tmp_path, source):
+def test_an_installed_copy_runs_init_the_demo_and_a_session(tmp_path, env, source):
     if source == "wheel":
         uv("build", "--wheel", "--out-dir", tmp_path, ROOT)
         (package,) = tmp_path.glob("*.whl")
@@ -26,9 +34,8 @@ def test_an_installed_copy_runs_init_the_demo_and_a_session(tmp_path, source):
         package = f"earbench @ git+{ROOT.as_uri()}"
     else:
         pytest.skip("this copy is not a git checkout")
-    uv("venv", "--python", sys.executable, tmp_path / "env")
-    uv("pip", "install", "--python", tmp_path / "env", package)
-    program, lab = [tmp_path / "env" / "bin" / "earbench"], tmp_path / "Hörlabor"
+    uv("pip", "install", "--python", env, "--reinstall-package", "earbench", package)
+    program, lab = [env / "bin" / "earbench"], tmp_path / "Hörlabor"
     headless = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
 
     def run(*arguments, cwd):

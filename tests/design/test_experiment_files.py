@@ -60,12 +60,24 @@ def test_counterbalancing_evens_out_places_and_neighbours(count):
 SAVED = {
     "bom and crlf": ("\ufeff" + TEXT.replace("\n", "\r\n")).encode(),
     "utf-16": TEXT.encode("utf-16"),
-    "units": TEXT.replace("100 ms", "0,1 s").replace("20 ms", "20ms").replace("1131.37 Hz", "1.13137 kHz").encode(),
-    "case": TEXT.replace("kind: tone", "Kind: Tone").replace("timing:", "Timing:").replace("dB SPL", "DB spl").replace("counterbalanced", "Counterbalanced").encode(),
-    "spaces": ("# A title\n---\n\n" + TEXT.replace("\n", "  \n\n").replace("after_response", "after response")).encode(),
+    "units": TEXT.replace("100 ms", "0,1 s")
+    .replace("20 ms", "20ms")
+    .replace("1131.37 Hz", "1.13137 kHz")
+    .encode(),
+    "case": TEXT.replace("kind: tone", "Kind: Tone")
+    .replace("timing:", "Timing:")
+    .replace("dB SPL", "DB spl")
+    .replace("counterbalanced", "Counterbalanced")
+    .encode(),
+    "spaces": (
+        "# A title\n---\n\n"
+        + TEXT.replace("\n", "  \n\n").replace("after_response", "after response")
+    ).encode(),
     "empty level": TEXT.replace("fixed: {}", "fixed:").encode(),
-    "nested change": TEXT.replace("stimulus.frequency:", "stimulus:\n          frequency:").encode(),
-}  # fmt: skip
+    "nested change": TEXT.replace(
+        "stimulus.frequency:", "stimulus:\n          frequency:"
+    ).encode(),
+}
 
 
 @pytest.mark.parametrize("form", SAVED)
@@ -129,7 +141,24 @@ def test_files_past_the_limits_are_refused(tmp_path):
             load_experiment(tmp_path / "big.yaml")
 
 
-VALUES = ["", "[]", "{}", "0", "-1", "1e99 s", "0 Hz", "yes", "[[1]]", "{a: b}", "{kind: tone}", "*x", "!!set {}", '"\\ud800"', "{uniform: [1, [2]]}", "{log_uniform: [0 s, 1 s]}"]  # fmt: skip
+VALUES = [
+    "",
+    "[]",
+    "{}",
+    "0",
+    "-1",
+    "1e99 s",
+    "0 Hz",
+    "yes",
+    "[[1]]",
+    "{a: b}",
+    "{kind: tone}",
+    "*x",
+    "!!set {}",
+    '"\\ud800"',
+    "{uniform: [1, [2]]}",
+    "{log_uniform: [0 s, 1 s]}",
+]
 
 
 @settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])

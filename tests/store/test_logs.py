@@ -1,10 +1,13 @@
 """Logs, IDs, slots and the frozen protocol."""
 
+import shutil
 import subprocess
 import sys
 from datetime import timedelta
 
+import numpy as np
 import pytest
+import soundfile
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from labs import Scripted, plan_of, run_scripted, variant
@@ -204,7 +207,7 @@ def test_a_changed_protocol_is_refused_until_it_is_amended(lab):
     }
     check_unchanged(study, load_experiment(variant(lab, respelt)))
     variant(lab, respelt | {"70 dB": "65 dB"})
-    with pytest.raises(EarbenchError, match="\n  stimulus.level: 70 dB SPL → 65 dB SPL\nUndo"):
+    with pytest.raises(EarbenchError, match=r"\n  stimulus\.level: 70 dB SPL → 65 dB SPL\nUndo"):
         sit()
     amend(study, load_experiment("study.yaml"), "too loud")
     sit()
@@ -233,3 +236,46 @@ def test_simulated_data_stay_apart(lab):
     (lab / "results/study/P01.jsonl").rename(lab / "results/study.simulated/P01.jsonl")
     assert "holds real data" in earbench("simulate", "study", cwd=lab, ok=False).stderr
     assert (lab / "results/study.simulated/P01.jsonl").exists()
+
+
+OWN_KIND = """
+import numpy as np
+from earbench.stimuli.base import Stimulus
+
+class Hum(Stimulus):
+    kind = "hum"
+
+    def waveform(self, time, rng):
+        return np.sin(2 * np.pi * 300 * time)
+"""
+
+
+def test_a_study_keeps_the_files_that_each_version_played(lab):
+    def record(frequency):
+        wave = 0.5 * np.sin(2 * np.pi * frequency * np.arange(9600) / 48000)
+        soundfile.write(lab / "stimuli" / "word.wav", wave, 48000)
+
+    (lab / "stimuli").mkdir()
+    (lab / "stimuli" / "hum.py").write_text(OWN_KIND, encoding="utf-8")
+    (lab / "study.yaml").write_text(
+        """
+stimulus:
+  {kind: file, file: word.wav, ramp: 5 ms, level: 70 dB SPL,
+   masker: {kind: hum, duration: 0.2 s, ramp: 5 ms, level: 30 dB SPL}}
+vary: {parameter: level, unit: dB}
+paradigm: {kind: yes-no}
+procedure: {kind: constant, deltas: [1], repeats: 2}
+""",
+        encoding="utf-8",
+    )
+    record(1000)
+    sit(stop_after=1)
+    record(2000)
+    with pytest.raises(EarbenchError, match=r"stimuli/word\.wav: its contents have changed\nUndo"):
+        sit()
+    amend(Study("study"), load_experiment("study.yaml"), "a better recording")
+    sit()
+    shutil.rmtree(lab / "stimuli")
+    assert api.trials("study").protocol.tolist() == [1, 2]
+    waves = [api.render("study", "P01", block=1, trial=trial).codes[:, 0] for trial in (1, 2)]
+    assert [5 * np.abs(np.fft.rfft(wave)).argmax() for wave in waves] == [1000, 2000]

@@ -26,6 +26,7 @@ from earbench.models.base import Model
 from earbench.models.psychometric import Psychometric
 from earbench.paradigms.base import Paradigm
 from earbench.procedures.base import Procedure
+from earbench.stimuli._folder import LAB_FOLDER, reading_from
 from earbench.store.columns import COLUMNS
 
 MOST_CONDITIONS = 500
@@ -83,6 +84,8 @@ class Experiment:
     hearing: Hearing | None
     model: Model
     conditions: list[Condition]
+    stimuli: Path
+    """The folder that its sound files were read from."""
 
     @property
     def unit(self) -> str:
@@ -134,10 +137,23 @@ class Experiment:
         return self.document.validate(section, value_at(self.document.tree, at) or {}, at)
 
     @cached_property
+    def files(self) -> dict[str, Path]:
+        """The files that the sounds depend on, by their names in the lab's folder."""
+        paths = {file for condition in self.conditions for file in condition.stimulus.files()}
+        return {
+            (
+                LAB_FOLDER / path.relative_to(self.stimuli)
+                if self.stimuli in path.parents
+                else path
+            ).as_posix(): path
+            for path in sorted(paths)
+        }
+
+    @cached_property
     def file_hashes(self) -> dict[str, str]:
-        """SHA-256 of each file that the sounds depend on."""
-        files = {file for condition in self.conditions for file in condition.stimulus.files()}
-        return {f.as_posix(): hashlib.sha256(f.read_bytes()).hexdigest() for f in sorted(files)}
+        return {
+            name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in self.files.items()
+        }
 
 
 def load_experiment(name: str | Path) -> Experiment:
@@ -150,11 +166,12 @@ def load_experiment(name: str | Path) -> Experiment:
     return build_experiment(file.stem, read_document(file))
 
 
-def build_experiment(name: str, document: Document) -> Experiment:
+def build_experiment(name: str, document: Document, stimuli: Path = LAB_FOLDER) -> Experiment:
     study = document.validate(_Study, document.tree)
     _check_factors(study, document)
     choices = product(*(range(len(factor.values)) for factor in study.factors.values()))
-    conditions = [_condition(study.factors, choice, document) for choice in choices]
+    with reading_from(stimuli):
+        conditions = [_condition(study.factors, choice, document) for choice in choices]
     experiment = Experiment(
         name=name,
         document=document,
@@ -166,6 +183,7 @@ def build_experiment(name: str, document: Document) -> Experiment:
         hearing=study.hearing,
         model=study.model,
         conditions=conditions,
+        stimuli=stimuli,
     )
     if experiment.expected_trials > MOST_TRIALS:
         cause = f"a listener would get over {MOST_TRIALS:,} trials. Ask for fewer."

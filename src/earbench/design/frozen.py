@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from earbench.core.errors import EarbenchError
+from earbench.core.files import write_whole
 from earbench.core.settings import plain_key
 from earbench.core.units import parse_number, parse_quantity
 from earbench.design.document import Document, value_at, with_value
@@ -39,8 +40,12 @@ def frozen_versions(study: Study) -> list[Experiment]:
         else:
             remedy = "Check the current folder, or start one with `earbench run`."
         raise EarbenchError(f"there is no {study.origin} study", file=study.folder, remedy=remedy)
-    documents = (Document(study.protocol_path, version.source) for version in frozen.versions)
-    return [build_experiment(study.name, document) for document in documents]
+    return [
+        build_experiment(
+            study.name, Document(study.protocol_path, version.source), study.stimuli(number)
+        )
+        for number, version in enumerate(frozen.versions, 1)
+    ]
 
 
 def with_model_of(frozen: Experiment, current: Experiment) -> Experiment:
@@ -49,7 +54,7 @@ def with_model_of(frozen: Experiment, current: Experiment) -> Experiment:
     for section in _FREE_SECTIONS:
         if (value := value_at(current.document.tree, (section,))) is not None:
             tree = with_value(tree, (section,), value)
-    return build_experiment(frozen.name, replace(current.document, tree=tree))
+    return build_experiment(frozen.name, replace(current.document, tree=tree), frozen.stimuli)
 
 
 def check_unchanged(study: Study, experiment: Experiment) -> list[Experiment]:
@@ -72,7 +77,7 @@ def freeze(study: Study, experiment: Experiment) -> list[Experiment]:
     """Freeze the protocol unless that has been done, and return its versions."""
     with study.lock:
         if study.protocol() is None:
-            first = _version(experiment, "")
+            first = _keep(study, experiment, 1, "")
             FrozenProtocol(origin=study.origin, versions=[first]).save(study.protocol_path)
         return check_unchanged(study, experiment)
 
@@ -94,7 +99,7 @@ def amend(study: Study, experiment: Experiment, reason: str) -> tuple[int, list[
                 file=file,
                 remedy="Give the file a new name to start a new study.",
             )
-        versions = [*frozen.versions, _version(experiment, reason)]
+        versions = [*frozen.versions, _keep(study, experiment, len(frozen.versions) + 1, reason)]
         frozen.model_copy(update={"versions": versions}).save(study.protocol_path)
     return len(versions), changes
 
@@ -108,7 +113,12 @@ def amendments(study: Study) -> list[tuple[ProtocolVersion, list[str]]]:
     ]
 
 
-def _version(experiment: Experiment, reason: str) -> ProtocolVersion:
+def _keep(study: Study, experiment: Experiment, number: int, reason: str) -> ProtocolVersion:
+    """A version of the protocol. Its files are copied, so that the study opens on its own."""
+    for path in experiment.files.values():
+        if experiment.stimuli in path.parents and ".." not in path.parts:
+            copy = study.stimuli(number) / path.relative_to(experiment.stimuli)
+            write_whole(copy, path.read_bytes())
     source = experiment.document.tree
     return ProtocolVersion(source=source, files=experiment.file_hashes, reason=reason)
 
@@ -123,7 +133,8 @@ def _structure(experiment: Experiment) -> object:
 
 def _meaning(experiment: Experiment) -> object:
     orders = [(name, factor.order) for name, factor in experiment.factors.items()]
-    conditions = [{**vars(c), "vary": None} for c in map(replace, experiment.conditions)]
+    # As text, because a study's copy of a lab's own kind is another class than the original.
+    conditions = [repr({**vars(replace(c)), "vary": None}) for c in experiment.conditions]
     return _structure(experiment), orders, conditions, experiment.sample_rate, experiment.hearing
 
 

@@ -62,7 +62,7 @@ def render(
     for name, digest in version.file_hashes.items():
         if frozen.versions[event.protocol - 1].files.get(name) != digest:
             cause = "this file has changed since the trial was played"
-            raise EarbenchError(cause, file=name, remedy="Put the earlier one back.")
+            raise EarbenchError(cause, file=version.files[name], remedy="Put the earlier one back.")
     visit = next((each for each in log.all(Visit) if each.visit == event.visit), None)
     calibration = (visit and visit.calibration) or Calibration.assumed(
         UNCALIBRATED_FULL_SCALE, version.sample_rate or USUAL_RATE

@@ -17,15 +17,14 @@ from pydantic import BaseModel, ValidationError
 from earbench.core.errors import EarbenchError
 from earbench.core.settings import Kind, plain_key
 from earbench.core.sound import Samples
-
-FOLDER = Path("stimuli")
+from earbench.stimuli._folder import folder
 
 Root = TypeVar("Root", bound=Kind)
 _MODULES = "_earbench_lab_"
 
 
 def own_files() -> dict[str, Path]:
-    return {plain_key(file.stem): file for file in sorted(FOLDER.glob("*.py"))}
+    return {plain_key(file.stem): file for file in sorted(folder().glob("*.py"))}
 
 
 def is_own(member: type) -> bool:
@@ -97,6 +96,7 @@ def _guarded(member: Any, file: Path, root: Any) -> Any:
                     )
                 return wave
 
+    Guarded.__name__ = member.__name__
     return Guarded
 
 

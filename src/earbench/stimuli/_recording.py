@@ -10,8 +10,8 @@ import numpy as np
 
 from earbench.core.errors import EarbenchError, suggest
 from earbench.core.sound import Samples, fast_length
+from earbench.stimuli._folder import LAB_FOLDER, folder
 from earbench.stimuli._frame import rise
-from earbench.stimuli._own_kinds import FOLDER
 from earbench.stimuli.base import LONGEST_TRIAL
 
 _SUFFIXES = (".wav", ".flac")
@@ -23,10 +23,11 @@ _PASSBAND = 0.9  # of half the lower sample rate
 class Recording:
     """Read once, so that a file saved over in mid-session does not change what is played."""
 
-    path: Path
-    rate: int
-    frames: int
-    channels: int
+    name: str
+    path: Path = field(repr=False)
+    rate: int = field(repr=False)
+    frames: int = field(repr=False)
+    channels: int = field(repr=False)
     _by_rate: dict[int, Samples] = field(default_factory=dict, compare=False, repr=False)
 
     @property
@@ -68,19 +69,20 @@ def find_recording(name: object) -> Recording:
         raise ValueError("this should be the name of one sound file, such as word.wav.")
     written = PureWindowsPath(name)  # It reads either kind of slash.
     if written.anchor or ".." in written.parts:
-        raise ValueError(f"a sound file has to be in {FOLDER}/. Copy it there, and give its name.")
-    path = FOLDER.joinpath(*written.parts[written.parts[:1] == FOLDER.parts :])
+        raise ValueError("a sound file has to be in stimuli/. Copy it there, and give its name.")
+    inside = Path(*written.parts[written.parts[:1] == LAB_FOLDER.parts :])
+    path = folder() / inside
     if not path.is_file():
-        files = (file for file in sorted(FOLDER.rglob("*")) if file.suffix.lower() in _SUFFIXES)
-        known = [file.relative_to(FOLDER).as_posix() for file in files]
+        files = (file for file in sorted(folder().rglob("*")) if file.suffix.lower() in _SUFFIXES)
+        known = [file.relative_to(folder()).as_posix() for file in files]
         remedy = suggest(str(name), known[:1000]) if known else "Copy it there."
         raise ValueError(f"there is no file {path}. {remedy}")
     status = path.stat()
-    return _open(path, (path.resolve(), status.st_mtime_ns, status.st_size))
+    return _open(inside.as_posix(), path, (path.resolve(), status.st_mtime_ns, status.st_size))
 
 
 @lru_cache(maxsize=1024)
-def _open(path: Path, version: object) -> Recording:
+def _open(name: str, path: Path, version: object) -> Recording:
     import soundfile
 
     unreadable = ValueError(f"{path} cannot be read as WAV or FLAC. Save it as one of those.")
@@ -103,7 +105,7 @@ def _open(path: Path, version: object) -> Recording:
     if not 0.001 <= info.duration <= LONGEST_TRIAL:
         cause = f"{path} lasts {info.duration:.3g} s"
         raise ValueError(f"{cause}. Use a sound of 1 ms to {LONGEST_TRIAL:g} s.")
-    return Recording(path, info.samplerate, info.frames, info.channels)
+    return Recording(name, path, info.samplerate, info.frames, info.channels)
 
 
 def _resampled(samples: Samples, old: int, new: int) -> Samples:

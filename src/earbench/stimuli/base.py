@@ -11,8 +11,9 @@ from earbench.core.errors import suggest
 from earbench.core.settings import Kind, SettingError, plain_key
 from earbench.core.sound import EARS, Part, Samples, Sound, filtered
 from earbench.core.units import DbSpl, Decibels, Seconds, to_pascals, to_samples
+from earbench.stimuli._folder import folder
 from earbench.stimuli._frame import Frame
-from earbench.stimuli._own_kinds import FOLDER, is_own, load_kind, own_files
+from earbench.stimuli._own_kinds import is_own, load_kind, own_files
 from earbench.stimuli._shaping import Gap, Modulation
 
 LONGEST_TRIAL = 120.0  # s
@@ -93,7 +94,7 @@ class Stimulus(Kind):
             return built_in[key]
         known = sorted([*cls.kinds(), *(file.stem for file in own.values())])
         raise SettingError(
-            f"there is no kind '{name}', in earbench or as {FOLDER / name}.py. "
+            f"there is no kind '{name}', in earbench or as {folder() / name}.py. "
             + suggest(name, known),
             "kind",
         )

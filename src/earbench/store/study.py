@@ -54,6 +54,10 @@ class Study:
     def protocol_path(self) -> Path:
         return self.folder / "protocol.json"
 
+    def stimuli(self, version: int) -> Path:
+        """The study's copies of the files that a version of the protocol names."""
+        return self.folder / f"stimuli-v{version}"
+
     def protocol(self) -> FrozenProtocol | None:
         if not self.protocol_path.exists():
             return None
