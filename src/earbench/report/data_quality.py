@@ -150,7 +150,7 @@ def _draw_blocks(
     )
     ticks = range(0, blocks.shape[1], -(-blocks.shape[1] // 8))
     panel.set_xticks(ticks, [f"{blocks.columns[tick]:g}" for tick in ticks])
-    figure.colorbar(image, label="Percentage points", extend="both")
+    figure.colorbar(image, label="Percentage points", extend="both", aspect=max(20, len(listeners)))
 
 
 def _remarks(book: Logbook) -> list[tuple[str, str, str]]:

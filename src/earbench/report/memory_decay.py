@@ -164,7 +164,10 @@ def _predictive(fit: MemoryFit) -> Iterator[Part]:
         f"{counted(len(checks.cells), 'cell')} lie within their 95% predictive band."
     )
     if poor := list(each.listener[each.p_value < _POOR_FIT]):
-        text += f" The fit is poor (p < {_POOR_FIT}) for {joined(poor)}."
+        text += (
+            f" The fit is poor (p < {_POOR_FIT}) for {joined(poor)}; chance alone does that to "
+            f"at most about one listener in {1 / _POOR_FIT:.0f}."
+        )
     yield text
     caption = (
         "Left: each cell's observed proportion against the fitted one. Right: their difference in "
