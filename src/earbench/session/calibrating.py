@@ -41,7 +41,8 @@ class GuidedCalibration:
     ) -> None:
         """`facts` are the meter, coupler, volume and operator."""
         self._rig, self._facts, self._technician = rig, facts, technician
-        self._tones = CalibrationTones(rig, _same_chain(history, rig, facts["volume"]))
+        earlier = _still_telling(history, rig, facts["volume"], technician)
+        self._tones = CalibrationTones(rig, earlier)
         self._done: dict[_Step, Reading] = {}
         self._dbfs = START
         self._ear: Ear | None = None
@@ -78,6 +79,8 @@ class GuidedCalibration:
         if ear != self._ear:
             ask(f"\nPut the {ear.upper()} earphone on the coupler, and press Enter")
             self._ear = ear
+        if step.kind == "verification" and self._level(step)[0] > self._dbfs:
+            ask(f"Press Enter for a louder tone, the {self._level(step)[1]}")
         doubted = None
         while True:
             dbfs, what = self._level(step)
@@ -210,10 +213,16 @@ def describe_curves(calibration: Calibration) -> Iterator[str]:
         yield f"{frequency:8g}{''.join(cells)}"
 
 
-def _same_chain(history: list[Calibration], rig: Rig, volume: str) -> Calibration | None:
-    """A calibration that names no volume may have had this one."""
-    for old in reversed(history):
-        same_volume = old.volume.casefold() in ("", volume.casefold())
-        if same_volume and not old.mismatch(rig.hardware()):
-            return old
-    return None
+def _still_telling(
+    history: list[Calibration], rig: Rig, volume: str, technician: Technician
+) -> Calibration | None:
+    """The last calibration of this hardware, however old, unless the volume has changed since."""
+    old = next((each for each in reversed(history) if not each.mismatch(rig.hardware())), None)
+    if old is None or old.volume.casefold() == volume.casefold():
+        return old
+    question = (
+        f"Has the volume been changed since the calibration of {old.time:%Y-%m-%d}? yes or no"
+    )
+    while (typed := technician.ask(question).casefold()) not in ("yes", "y", "no", "n"):
+        pass
+    return old if typed.startswith("n") else None

@@ -51,10 +51,11 @@ class Loopback:
         self, recording: NDArray[np.float32], dropout: bool, reference: dict[Ear, float]
     ) -> Measured:
         """After a fault that would spoil the later measurements, they are left out."""
-        sent, back = self._phasors(self.codes / FULL_SCALE), self._phasors(recording.astype(float))
+        sent = self._phasors(self.codes / FULL_SCALE)
+        back = self._phasors(recording - recording.mean(axis=0, dtype=float))
         envelope = np.linalg.norm(back, axis=1)
         quiet = envelope[: to_samples(_SILENCE / 2, self._rate)].mean()
-        if envelope.max() < max(_FAINTEST, 10 * quiet):
+        if np.percentile(envelope, 80) < max(_FAINTEST, 10 * quiet):
             return Measured([_channels("no tone comes back, or noise drowns it")])
         (first, last), (due, last_due) = _onsets(envelope), _onsets(np.linalg.norm(sent, axis=1))
         delay, error = max(0, round(first - due)), abs((last - first) - (last_due - due))
