@@ -8,7 +8,6 @@ import tempfile
 import time
 from pathlib import Path
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the command does.
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "tests"))  # For `memory_studies`.
 PEER_HOME = Path(os.environ.get("EARBENCH_PEER", Path.home() / ".cache" / "earbench-peer"))

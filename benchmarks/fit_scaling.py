@@ -1,12 +1,11 @@
 """How the whole `earbench fit` process grows with the study, and with the larger models."""
 
 import tempfile
-from pathlib import Path
 from statistics import median
 
 import pandas as pd
-from _fitting import HERE, authors_trials, earbench_fit, figure, saved
-from memory_studies import typical_study
+from _fitting import authors_trials, earbench_fit, figure, saved
+from memory_studies import typical_study, with_model
 
 MODELS = {
     "Frequency and its square on b, d and s": (
@@ -24,10 +23,8 @@ MODELS = {
 def cost(name, trials, runs=3):
     with saved(trials) as file:
         fits = [earbench_fit(file.name, seed) for seed in range(runs)]
-    seconds, sampling, memory = (
-        median(fit[key] for fit in fits) for key in ("seconds", "sampling_seconds", "megabytes")
-    )
-    name = f"{name} (sampling {sampling:.2f} s, {memory:.0f} MB)"
+    seconds = median(fit["seconds"] for fit in fits)
+    name += f" (of which sampling {median(fit['sampling_seconds'] for fit in fits):.2f} s)"
     figure(name, f"{seconds:.2f} s", "converged", all(fit["converged"] for fit in fits))
     return seconds
 
@@ -44,12 +41,8 @@ for kind, (ten, hundred) in {
     ratio = cost(f"100 {kind} listeners", hundred, runs=1) / base
     figure(f"100 {kind} listeners against 10", f"{ratio:.1f} times", "at most 15", ratio <= 15)
 
-protocol = (HERE.parent / "experiments" / "perceptual-anchors.yaml").read_text(encoding="utf-8")
 with tempfile.TemporaryDirectory() as folder:
-    experiment = Path(folder, "larger.yaml")
     for name, settings in MODELS.items():
-        changed = protocol.replace("by: condition}", f"by: condition, {settings}}}")
-        experiment.write_text(changed, encoding="utf-8")
-        fit = earbench_fit(authors_trials(), experiment=experiment)
+        fit = earbench_fit(authors_trials(), experiment=with_model(folder, settings))
         met = fit["converged"] and fit["seconds"] < 60 and bool(fit["slopes"] or fit["spreads"])
         figure(name, f"{fit['seconds']:.1f} s", "converged in 60 s", met)

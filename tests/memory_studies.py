@@ -1,5 +1,7 @@
 """Memory-decay studies with known parameters, from code that shares nothing with the fitter."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit, ndtr
@@ -73,3 +75,14 @@ def log_likelihood(trials, effects):
     noise = np.sqrt(2 * np.exp(2 * s) + np.exp(d) * (cells.isi.to_numpy() + 0.1))
     p = expit(lapse) * expit(a) + expit(-lapse) * ndtr((cells.delta.to_numpy() - b) / noise)
     return np.log(np.where(cells.response == "second", p, 1 - p)) @ cells.n.to_numpy()
+
+
+def with_model(folder, settings, name="changed", wide=False):
+    """The paper's experiment with more `model` settings, and perhaps a third condition."""
+    original = Path(__file__).parents[1] / "experiments" / "perceptual-anchors.yaml"
+    text = original.read_text("utf-8").replace("by: condition}", f"by: condition, {settings}}}")
+    if wide:
+        text = text.replace("  isi:\n", "      wide:\n  isi:\n")
+    path = Path(folder, f"{name}.yaml")
+    path.write_text(text, "utf-8")
+    return path

@@ -26,8 +26,8 @@ def compare(fits: Mapping[str, Fit]) -> pd.DataFrame:
         raise EarbenchError("only memory-decay models can be compared", remedy="Name those alone.")
     first, *others = (fit.trials for fit in models.values())
     for other in others:
-        deltas = [trials.cells.delta[trials.cell_of] for trials in (first, other)]
-        if not (np.array_equal(first.second, other.second) and np.array_equal(*deltas)):
+        ours, theirs = (trials.cells.delta[trials.cell_of] for trials in (first, other))
+        if not (np.array_equal(first.second, other.second) and np.array_equal(ours, theirs)):
             raise EarbenchError(
                 "the models were fitted to different trials",
                 remedy="Fit each to the same table, with its rows in the same order.",

@@ -66,23 +66,15 @@ class Evidence:
     def _by_bridging(self, contrast: Array) -> Estimate:
         """Sample the model in which the contrast is zero, and compare normalising constants."""
         pivot = int(np.abs(contrast).argmax())
-        others = np.delete(contrast, pivot) / contrast[pivot]
-
-        def tied(points: Array) -> tuple[Array, Array]:
-            fixed = -(points @ others)[:, None]
-            whole = np.concatenate([points[:, :pivot], fixed, points[:, pivot:]], axis=1)
-            height, gradient = self._density(whole)
-            rest = np.concatenate([gradient[:, :pivot], gradient[:, pivot + 1 :]], axis=1)
-            return height, rest - gradient[:, pivot, None] * others
-
+        density = tied(self._density, contrast)
         # A stream of its own, so that the result does not depend on what was asked before.
         rng = np.random.default_rng([self._seed, 2, *np.flatnonzero(contrast)])
-        chains = Chains(tied, find_modes(tied, np.delete(self._starts, pivot, axis=1)), rng)
+        chains = Chains(density, find_modes(density, np.delete(self._starts, pivot, axis=1)), rng)
         chains.warm_up()
         kept: list[Transition] = []
         for _ in range(_DOUBLINGS + 1):
             kept += chains.run(len(kept) or _FIRST_DRAWS)
-            null = log_normaliser(tied, *_draws(kept), chains.mixture, rng)
+            null = log_normaliser(density, *_draws(kept), chains.mixture, rng)
             log = null.log - self._whole.log - np.log(abs(contrast[pivot]))
             if null.error < _PRECISION * max(1, (log / _DECISIVE) ** 2):
                 break
@@ -94,6 +86,20 @@ class Evidence:
         some = _about(128, posterior)
         draws, heights = posterior.draws[some], posterior.log_density[some]
         return log_normaliser(self._density, draws, heights, posterior.approximation, rng)
+
+
+def tied(density: Density, contrast: Array) -> Density:
+    """The density where the contrast is zero, without the coordinate that it weighs most."""
+    pivot = int(np.abs(contrast).argmax())
+    others = np.delete(contrast, pivot) / contrast[pivot]
+
+    def restricted(points: Array) -> tuple[Array, Array]:
+        fixed = -(points @ others)[:, None]
+        height, gradient = density(np.hstack([points[:, :pivot], fixed, points[:, pivot:]]))
+        rest = np.hstack([gradient[:, :pivot], gradient[:, pivot + 1 :]])
+        return height, rest - gradient[:, pivot, None] * others
+
+    return restricted
 
 
 def _about(count: int, posterior: Posterior) -> tuple[slice, slice]:

@@ -16,7 +16,8 @@ TARGET_ESS = 2000
 TARGET_RHAT = 1.01
 MOST_DIVERGENT = 0.001  # As a share of the draws.
 
-_FIRST_DRAWS = 280  # For each chain, as are the next two.
+_DRAWS_PER_ESS = 4.5  # The first stretch is so long that it usually suffices.
+_FEWEST_DRAWS = 150  # For each chain, as are the next two.
 _FEWEST_MORE = 24
 _MOST_DRAWS = 4000
 _MOST_VALUES = 40_000_000  # Kept in memory.
@@ -74,9 +75,10 @@ def sample(
     began = time.perf_counter()
     chains = Chains(density, find_modes(density, starts), rng)
     chains.warm_up()
-    most = max(_FIRST_DRAWS, min(_MOST_DRAWS, _MOST_VALUES // (CHAINS * starts.shape[1])))
+    first = max(_FEWEST_DRAWS, min(int(_DRAWS_PER_ESS * ess / CHAINS), _MOST_DRAWS))
+    most = max(first, min(_MOST_DRAWS, _MOST_VALUES // (CHAINS * starts.shape[1])))
     for attempt in range(1, _ATTEMPTS + 1):
-        kept = chains.run(_FIRST_DRAWS)
+        kept = chains.run(first)
         while True:
             draws = np.stack([transition.state.points for transition in kept], axis=1)
             divergent = np.stack([transition.divergent for transition in kept], axis=1)
@@ -84,17 +86,17 @@ def sample(
             shortfall = _shortfall(measured, ess)
             smooth = divergent.mean() <= MOST_DIVERGENT
             # Where better tuning looks cheaper than more draws, these draws become warm-up.
-            slow = len(kept) > _FIRST_DRAWS and len(kept) * shortfall > most * attempt
+            slow = len(kept) > first and len(kept) * shortfall > most * attempt
             if shortfall < 1 or len(kept) >= most or slow or not (smooth or attempt == _ATTEMPTS):
                 break
-            if len(kept) == _FIRST_DRAWS and shortfall > 1.5:
+            if len(kept) == first and shortfall > 1.5:
                 chains.refine(kept)
             wanted = len(kept) * (min(1.1 * shortfall, 3) - 1)
             kept += chains.run(min(max(int(wanted), _FEWEST_MORE), most - len(kept)))
         converged = bool(shortfall < 1 and smooth)
         if converged or attempt == _ATTEMPTS:
             break
-        chains.refine(kept[-_FIRST_DRAWS:])
+        chains.refine(kept[-first:])
         chains.take_more_care()
         chains.warm_up(windows=())
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import log_ndtr
 
-from earbench.inference.density import Array
+from earbench.inference.density import Array, Density
 from earbench.inference.modes import find_modes
 
 _POINTS = 500  # The draws are pooled into so many, which moves the fit by far less than its error.
@@ -26,15 +26,7 @@ class SkewNormal:
         edges = np.unique(np.round(np.sin(np.linspace(0, np.pi / 2, _POINTS)) ** 2 * draws.size))
         counts = np.diff(edges)
         values = np.add.reduceat(ordered, edges[:-1].astype(int)) / counts
-
-        def likelihood(points: Array) -> tuple[Array, Array]:
-            location, log_scale, shape = points.T[..., None]
-            z = (values - location) * np.exp(-log_scale)
-            log_tail = log_ndtr(shape * z)
-            hazard = np.exp(-((shape * z) ** 2) / 2 - log_tail) / np.sqrt(2 * np.pi)
-            pull = z - shape * hazard
-            slopes = np.stack([pull * np.exp(-log_scale), pull * z - 1, hazard * z], axis=1)
-            return (log_tail - z**2 / 2 - log_scale) @ counts, slopes @ counts
+        likelihood = pooled_likelihood(values, counts)
 
         # Starts with mean 0 and SD 1, either side of shape 0, where the likelihood is flat.
         shapes = np.array([-3.0, -0.8, 0.8, 3.0])
@@ -49,3 +41,18 @@ class SkewNormal:
         z = (np.asarray(values) - self.location) / self.scale
         log: Array = log_ndtr(self.shape * z) - z**2 / 2 - np.log(self.scale * np.sqrt(np.pi / 2))
         return log
+
+
+def pooled_likelihood(values: Array, counts: Array) -> Density:
+    """Of the location, log scale and shape."""
+
+    def likelihood(points: Array) -> tuple[Array, Array]:
+        location, log_scale, shape = points.T[..., None]
+        z = (values - location) * np.exp(-log_scale)
+        log_tail = log_ndtr(shape * z)
+        hazard = np.exp(-((shape * z) ** 2) / 2 - log_tail) / np.sqrt(2 * np.pi)
+        pull = z - shape * hazard
+        slopes = np.stack([pull * np.exp(-log_scale), pull * z - 1, hazard * z], axis=1)
+        return (log_tail - z**2 / 2 - log_scale) @ counts, slopes @ counts
+
+    return likelihood

@@ -2,7 +2,7 @@
 
 Cells that share their five latents and their SOA form a row, so links are computed once a row.
 Rows are worked on in blocks that fit the processor's cache, in single precision, which leaves the
-log likelihood of a full study within 0.001 of the exact one.
+log likelihood within three parts in ten million of the exact one.
 """
 
 from collections.abc import Iterator

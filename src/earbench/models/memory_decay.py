@@ -13,7 +13,7 @@ from earbench.core.units import Number, find_unit
 from earbench.models.base import Model
 
 Parameter = Literal["a", "b", "d", "l", "s"]
-PARAMETERS: tuple[Parameter, ...] = get_args(Parameter)
+PARAMETERS: tuple[str, ...] = get_args(Parameter)
 MEANINGS = {
     "a": "chance of 'second' on a lapse",
     "b": "bias",
@@ -121,16 +121,26 @@ class MemoryDecay(Model):
     listener_by_condition: Parameters = ()
     covariates: Annotated[tuple[Covariate, ...], Field(max_length=20)] = ()
 
+    @field_validator("priors", mode="before")
+    @classmethod
+    def _by_parameter(cls, written: Any) -> Any:
+        if not isinstance(written, dict):
+            return written
+        named = [(name, prior) for key, prior in written.items() for name in _parameters(str(key))]
+        if len(dict(named)) < len(named):
+            raise ValueError("a parameter's priors are given twice. Keep one.")
+        return dict(named)
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         terms = [(name, each.term(1)) for each in self.covariates for name in each.affects]
         for name, term in terms:
             if terms.count((name, term)) > 1:
                 raise SettingError(f"'{term}' affects {name} twice. Keep one.", "covariates")
-        for name in "adls":
-            if abs(self.prior(name).mean) > 20:
+        for linked in "adls":
+            if abs(self.prior(linked).mean) > 20:
                 cause = "this is on the latent scale, a logit or a natural log. Keep it within ±20."
-                raise SettingError(cause, "priors", name, "mean")
+                raise SettingError(cause, "priors", linked, "mean")
         return self
 
     def prior(self, parameter: Any) -> Prior:

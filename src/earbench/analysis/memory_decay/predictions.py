@@ -16,7 +16,7 @@ _BUDGET = 6_000_000  # Cells times draws.
 
 
 def thinned(draws: Array, most: int) -> Array:
-    return draws[np.linspace(0, len(draws) - 1, min(most, len(draws))).astype(int)]
+    return draws.take(np.linspace(0, len(draws) - 1, min(most, len(draws)), dtype=int), axis=0)
 
 
 def natural_values(draws: Array, effects: Indexes, weights: Array) -> dict[str, Array]:

@@ -62,7 +62,7 @@ def read_trials(table: Table, experiment: Experiment) -> Trials:
     delta = read_deltas(table, experiment)
     second = read_responses(table, delta, notes)
     isi, soa = _timing(table, experiment, model.by, level)
-    covariates = {}
+    covariates: dict[tuple[str, str], Array] = {}
     for covariate in model.covariates:
         values = _covariate(table, covariate, notes)
         for power in range(1, covariate.degree + 1):
@@ -71,12 +71,12 @@ def read_trials(table: Table, experiment: Experiment) -> Trials:
 
     keys = {"listener": listener, "condition": condition, "isi": isi, "soa": soa, "delta": delta}
     frame = pd.DataFrame(keys | {str(key): values for key, values in covariates.items()})
-    cell_of = frame.groupby(list(frame)).ngroup().to_numpy()
+    cell_of = frame.groupby(list(frame)).ngroup().to_numpy(np.intp)
     _, leader, counts = np.unique(cell_of, return_index=True, return_counts=True)
     if len(leader) > MOST_CELLS:
         cause = f"there are over {MOST_CELLS:,} different kinds of trial"
         raise table.error(None, "", cause, "Round Δ and the covariates, or fit fewer listeners.")
-    seconds = np.bincount(cell_of, second)
+    seconds = np.bincount(cell_of, second).astype(float)
     own = {key: values[leader] for key, values in covariates.items()}
     design = effects.design(listener[leader], condition[leader], own)
     cells = Cells(delta[leader], soa[leader], counts - seconds, seconds, *design)

@@ -76,7 +76,7 @@ def tables(fit: "MemoryFit") -> dict[str, pd.DataFrame]:
                 "parameter": spreads.parameter,
                 "SD of": spreads.of.map(kinds),
                 "mean": spreads["mean"],
-                "95% HDI": map(_interval, spreads.hdi_low, spreads.hdi_high),
+                "95% HDI": list(map(_interval, spreads.hdi_low, spreads.hdi_high)),
             }
         )
     worst = fit.diagnostics
