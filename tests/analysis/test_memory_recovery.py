@@ -73,7 +73,7 @@ def test_learned_spreads(tmp_path):
     rng, trials = np.random.default_rng(0), design(16, 40)
     latents = typical_latents(trials, rng)
     biases, own = np.unique(latents[1]), rng.normal(size=16)
-    latents[2:4] += (own / own.std())[trials.who] * (trials.which - 0.5)
+    latents[2:4] += (own / own.std())[trials.who] * (trials.which.to_numpy() - 0.5)
     settings = WIDE.replace("{d:", "{b: {listener_sd: learned}, d:")
     experiment = with_model(tmp_path, f"{settings}, listener_by_condition: [b, d, l]")
     trials = answered(trials, latents, rng)

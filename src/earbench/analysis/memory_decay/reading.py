@@ -71,7 +71,7 @@ def read_trials(table: Table, experiment: Experiment) -> Trials:
 
     keys = {"listener": listener, "condition": condition, "isi": isi, "soa": soa, "delta": delta}
     frame = pd.DataFrame(keys | {str(key): values for key, values in covariates.items()})
-    cell_of = frame.groupby(list(frame)).ngroup().to_numpy(np.intp)
+    cell_of = np.asarray(frame.groupby(list(frame)).ngroup(), np.intp)
     _, leader, counts = np.unique(cell_of, return_index=True, return_counts=True)
     if len(leader) > MOST_CELLS:
         cause = f"there are over {MOST_CELLS:,} different kinds of trial"
