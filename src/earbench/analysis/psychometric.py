@@ -149,6 +149,7 @@ def fit(table: Table, experiment: Experiment, *, seed: int = 0) -> PsychometricF
     for track in tracks:
         by_group.setdefault(tuple(track.by.values()), []).append(track)
     groups = [_heeding(group, by_group.get(tuple(group.by.values()), [])) for group in groups]
+    populations = [_heeding_members(population, groups) for population in populations]
     unit = "" if experiment.unit == "none" else experiment.unit
     return PsychometricFit(origin_of(table), groups, populations, notes, tracks, unit=unit)
 
@@ -163,6 +164,13 @@ def _heeding(group: Group, tracks: Sequence[ReplayedTrack]) -> Group:
     if all(track.problem for track in tracks):
         return group.refused(told, held[0].outcome.limit)
     return group if group.problem else replace(group, cautions=(*group.cautions, told))
+
+
+def _heeding_members(population: Group, groups: Sequence[Group]) -> Group:
+    members = [group for group in groups if population.by.items() <= group.by.items()]
+    if population.problem or not all(member.side for member in members):
+        return population
+    return population.refused("every listener's threshold lies at or beyond a limit")
 
 
 def _mean(by: dict[str, str], members: Sequence[Group]) -> Average:

@@ -12,10 +12,13 @@ from earbench.core.errors import EarbenchError
 from earbench.core.sigmoid import Scale, from_axis
 from earbench.inference.density import Array
 from earbench.inference.diagnostics import hdi
-from earbench.procedures.adaptive import Limit, limit_at
+from earbench.procedures.adaptive import Limit
 
 MOST_POOLED = 200
-_MARGIN = 0.25  # Of the levels' range: how far an interval may reach beyond them.
+# How far an interval may reach beyond the levels, as a share of their range.
+_CAUTION_MARGIN = 0.25
+_MARGIN = 0.5
+_MOST_BEYOND = 1 / 3  # Of the posterior, beyond one end of the levels.
 _CLEAR_FALL = -3.7  # A z score, p = 0.0001.
 _POOR_FIT = 0.001  # A p value.
 _FIT_BINS = 12
@@ -148,13 +151,20 @@ def _judged(group: Group, curves: Curves) -> Group:
         converged=curves.converged,
         curves=curves.thinned(_KEPT_DRAWS),
     )
-    if problem := _unbounded(on_axis, group, never=float(np.mean(thresholds == np.inf))):
-        return judged.refused(problem, limit_at(on_axis.median, (low, high)))
+    if np.mean(thresholds < low) > _MOST_BEYOND:
+        return judged.refused(_beyond("lower", group), "lower")
+    if np.mean(thresholds > high) > _MOST_BEYOND:
+        return judged.refused(_beyond("upper", group), "upper")
+    if problem := _too_wide(on_axis, group, never=float(np.mean(thresholds == np.inf))):
+        return judged.refused(problem)
+    cautions = _misfit(group.counts, curves)
+    if max(low - on_axis.hdi_low, on_axis.hdi_high - high) > _CAUTION_MARGIN * (high - low):
+        cautions += ("the interval reaches well beyond the levels tested",)
     return replace(
         judged,
         threshold=Interval(*from_axis(np.array(on_axis), scale).tolist()),
         width=Interval(*from_axis(np.array(_interval(curves.width)), scale).tolist()),
-        cautions=_misfit(group.counts, curves),
+        cautions=cautions,
     )
 
 
@@ -163,24 +173,23 @@ def _interval(draws: Array) -> Interval:
     return Interval(float(np.median(draws)), float(low), float(high))
 
 
-def _unbounded(threshold: Interval, group: Group, never: float) -> str:
+def _beyond(side: Limit, group: Group) -> str:
+    end = from_axis(group.counts.ends(group.scale)[side == "upper"], group.scale)
+    where = "above the highest" if side == "upper" else "below the lowest"
+    return f"the threshold may well lie {where} level tested, {end:.4g}"
+
+
+def _too_wide(threshold: Interval, group: Group, never: float) -> str:
     """Where the levels do not hem the threshold in, its interval would be the prior's."""
     low, high = group.counts.ends(group.scale)
-    lowest, highest = (f"{from_axis(end, group.scale):.4g}" for end in (low, high))
     margin = _MARGIN * (high - low)
     below, above = threshold.hdi_low < low - margin, threshold.hdi_high > high + margin
-    if threshold.median < low:
-        return f"the threshold probably lies below the lowest level tested, {lowest}"
-    if threshold.median > high:
-        return f"the threshold probably lies above the highest level tested, {highest}"
     if above and never > 0.025:
         return f"the curve may level off below {group.recipe.at:.1%} correct"
-    if above and not below:
-        return f"the threshold may lie far above the highest level tested, {highest}"
-    if below and not above:
-        return f"the threshold may lie far below the lowest level tested, {lowest}"
+    if above != below:
+        return _beyond("upper" if above else "lower", group)
     if threshold.hdi_high - threshold.hdi_low > high - low:
-        return f"the threshold could lie anywhere from {lowest} to {highest}, the levels tested"
+        return "the threshold could lie anywhere among the levels tested"
     return ""
 
 

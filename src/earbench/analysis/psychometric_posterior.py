@@ -10,7 +10,7 @@ from earbench.core.sigmoid import Curve, Scale, argument_at, proportion_correct,
 from earbench.inference.density import Array
 from earbench.inference.priors import LearnedSpreads, NormalPriors
 from earbench.inference.sampler import Posterior, sample
-from earbench.models._psychometric_likelihood import Likelihood, Shape
+from earbench.models._psychometric_likelihood import Likelihood, Shape, Unfunnelled
 
 # Means and SDs of the normal priors. The unit is the range of the levels, and zero is its middle.
 _LOCATION = (0.0, 0.6)
@@ -116,8 +116,10 @@ def fit_alone(counts: Counts, recipe: Recipe, rng: np.random.Generator) -> Curve
     frame = _Frame([counts], recipe)
     means, sds = _priors(recipe)
     density = NormalPriors(frame.likelihood, means, sds)
-    posterior = sample(density, _starts(means, sds, rng), rng, ess=_ESS)
-    return frame.curves(posterior.flat.T, posterior)
+    tried = rng.normal(means, sds, (500, len(means)))
+    unfunnelled = Unfunnelled(density, pivot=tried[density(tried)[0].argmax(), 0])
+    posterior = sample(unfunnelled, _starts(means, sds, rng), rng, ess=_ESS)
+    return frame.curves(unfunnelled.coordinates(posterior.flat).T, posterior)
 
 
 def fit_pooled(

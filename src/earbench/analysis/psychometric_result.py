@@ -112,7 +112,8 @@ def numbers(groups: Sequence[Group]) -> pd.DataFrame:
 def beside(groups: Sequence[Any], columns: pd.DataFrame) -> pd.DataFrame:
     """The groups' own columns, and then these. A user's column may have one of our names."""
     names = pd.DataFrame([group.by for group in groups], index=columns.index)
-    return names.join(columns, lsuffix=" (group)")
+    names = names.rename(columns={name: f"{name} (group)" for name in columns})
+    return pd.concat([names, columns], axis="columns")
 
 
 def spoken(interval: Sequence[float]) -> str:

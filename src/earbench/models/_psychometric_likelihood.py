@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from earbench.core.sigmoid import Curve, rise
-from earbench.inference.density import Array
+from earbench.inference.density import Array, Density
 
 _TINY = 1e-12
+_LEAST_REACH = 0.2  # Of the range of levels. Even a step could lie anywhere between two levels.
 
 
 @dataclass(frozen=True)
@@ -73,3 +74,27 @@ class Likelihood:
 
     def _sums(self, values: Array) -> Array:
         return np.add.reduceat(values, self._firsts, axis=1)
+
+
+@dataclass(frozen=True)
+class Unfunnelled:
+    """One curve's density, with its location counted in widths from a likely one.
+
+    A wider curve has a less certain location. That funnel would double the work for a short track.
+    """
+
+    density: Density
+    pivot: float
+
+    def coordinates(self, points: Array) -> Array:
+        plain = points.copy()
+        plain[:, 0] = self.pivot + points[:, 0] * (np.exp(points[:, 1]) + _LEAST_REACH)
+        return plain
+
+    def __call__(self, points: Array) -> tuple[Array, Array]:
+        height, slope = self.density(self.coordinates(points))
+        width = np.exp(points[:, 1])
+        reach = width + _LEAST_REACH
+        slope[:, 1] += width * (slope[:, 0] * points[:, 0] + 1 / reach)
+        slope[:, 0] *= reach
+        return height + np.log(reach), slope
