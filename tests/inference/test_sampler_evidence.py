@@ -41,6 +41,9 @@ def test_the_skew_normal_fit_agrees_with_scipy(shape):
     at = np.quantile(draws, [0.001, 0.5, 0.999])
     theirs = stats.skewnorm.logpdf(at, *stats.skewnorm.fit(draws))
     np.testing.assert_allclose(ours.log_density(at), theirs, atol=0.05)
+    far = np.array([-20.0, 0, 25])
+    exact = stats.skewnorm.logpdf(far, ours.shape, ours.location, ours.scale)
+    np.testing.assert_allclose(ours.log_density(far), exact, rtol=1e-5)
 
 
 def test_the_gradient_of_the_skew_normal_likelihood():

@@ -1,15 +1,16 @@
 """A skew-normal density fitted to draws by maximum likelihood."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import log_ndtr
 
 from earbench.inference.density import Array, Density
 from earbench.inference.modes import find_modes
 
-_POINTS = 500  # The draws are pooled into so many, which moves the fit by far less than its error.
+_POINTS = 150  # The draws are pooled into so many, which moves the fit by far less than its error.
+_FAR = -35.0
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class SkewNormal:
 
     def log_density(self, values: Array | float) -> Array:
         z = (np.asarray(values) - self.location) / self.scale
-        log: Array = log_ndtr(self.shape * z) - z**2 / 2 - np.log(self.scale * np.sqrt(np.pi / 2))
+        log: Array = _log_cdf(self.shape * z) - z**2 / 2 - np.log(self.scale * np.sqrt(np.pi / 2))
         return log
 
 
@@ -49,10 +50,18 @@ def pooled_likelihood(values: Array, counts: Array) -> Density:
     def likelihood(points: Array) -> tuple[Array, Array]:
         location, log_scale, shape = points.T[..., None]
         z = (values - location) * np.exp(-log_scale)
-        log_tail = log_ndtr(shape * z)
+        log_tail = _log_cdf(shape * z)
         hazard = np.exp(-((shape * z) ** 2) / 2 - log_tail) / np.sqrt(2 * np.pi)
         pull = z - shape * hazard
         slopes = np.stack([pull * np.exp(-log_scale), pull * z - 1, hazard * z], axis=1)
         return (log_tail - z**2 / 2 - log_scale) @ counts, slopes @ counts
 
     return likelihood
+
+
+def _log_cdf(z: Array) -> Array:
+    """The normal's. Importing SciPy for it would add a tenth to the time of `earbench fit`."""
+    near = np.vectorize(math.erfc, otypes=[float])(-np.maximum(z, _FAR) / np.sqrt(2)) / 2
+    far = np.minimum(z, _FAR)  # Where erfc underflows, the tail falls as exp(-z² / 2) / z.
+    log: Array = np.log(near) - (far**2 - _FAR**2) / 2 - np.log(far / _FAR)
+    return log
