@@ -36,5 +36,6 @@ for seed in range(SEEDS):
     # In the second mode, listener L8 has almost no sensory noise and lapses more.
     shares.append(np.mean(fit.draws["s_condition[fixed]"] + fit.draws["s_listener[L8]"] < -3))
 figure("Without Δ = 0: seeds that converge", converged, SEEDS, converged == SEEDS)
-figure("Without Δ = 0: mean mass of the second mode", f"{np.mean(shares):.3f}")
+mass, target = np.mean(shares), "0.054 ± 0.008, from 300,000 draws of nutpie"
+figure("Without Δ = 0: mass of the second mode", f"{mass:.3f}", target, abs(mass - 0.054) < 0.008)
 figure("Without Δ = 0: its least and most", f"{min(shares):.3f}, {max(shares):.3f}")

@@ -103,7 +103,8 @@ def test_without_zero_deltas_a_second_mode_gets_its_weight(trials):
     result = fit("perceptual-anchors", trials[trials.delta != 0])
     assert result.converged and result.diagnostics.modes == 2
     sensory = result.draws["s_condition[fixed]"] + result.draws["s_listener[L8]"]
-    assert np.mean(sensory < -3) == pytest.approx(0.059, abs=0.012)
+    # 300,000 draws of nutpie gave 0.054, with a standard error of 0.004.
+    assert np.mean(sensory < -3) == pytest.approx(0.054, abs=0.012)
 
 
 def test_listener_by_condition_effects_converge(tmp_path, trials):
