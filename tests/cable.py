@@ -43,7 +43,7 @@ class Cable:
 
     def tap_the_booths_card(self):
         for side in (1, 2):
-            ports = [f"system:monitor_{side}", f"cable:in_{side}"]
+            ports = [f"system:monitor_{side}", f"cable:{side}"]
             subprocess.run(["jack_connect", *ports], env=self._env, check=True)
 
     def steady_tone(self):
@@ -62,40 +62,44 @@ class Cable:
 
 
 def _serve():
+    """As two clients, like a card whose inputs and outputs are listed apart."""
     jack, pointer = ctypes.CDLL("libjack.so.0"), ctypes.c_void_p
     jack.jack_client_open.restype = jack.jack_port_register.restype = pointer
     jack.jack_port_get_buffer.restype = ctypes.POINTER(ctypes.c_float)
-    client = pointer(jack.jack_client_open(b"cable", 1, None))
-    ports = [
-        pointer(
-            jack.jack_port_register(
-                client, name, b"32 bit float mono audio", ctypes.c_ulong(flag), ctypes.c_ulong(0)
-            )
-        )
-        for name, flag in ((b"in_1", 1), (b"in_2", 1), (b"out_1", 2), (b"out_2", 2))
-    ]
-    faults, sounding = {}, 0
+    faults, sounding, under_way = {}, 0, np.zeros((2, 1))
 
-    @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_uint32, pointer)
-    def process(frames, _):
-        nonlocal sounding
-        buffers = [
-            np.ctypeslib.as_array(jack.jack_port_get_buffer(port, frames), (frames,))
-            for port in ports
-        ]
-        heard = np.array(buffers[:2], float)
+    def take(buffers):
+        nonlocal sounding, under_way
+        heard = np.array(buffers, float)
         sounding = sounding + 1 if heard.any() else 0
         gain = 10 ** (faults.get("gain", 0) / 20) * (sounding != faults.get("drop_period"))
-        buffers[2][:], buffers[3][:] = gain * (heard[::-1] if faults.get("swap") else heard)
-        power = np.average(heard**2, axis=1, weights=np.hanning(frames))
+        under_way = gain * (heard[::-1] if faults.get("swap") else heard)
+        power = np.average(heard**2, axis=1, weights=np.hanning(heard.shape[1]))
         print(json.dumps((10 * np.log10(2 * power + 1e-30)).tolist()), flush=True)
-        return 0
 
-    jack.jack_set_process_callback(client, process, None)
-    jack.jack_activate(client)
+    def give_back(buffers):
+        buffers[0][:], buffers[1][:] = under_way
+
+    def open_client(name, direction, handle):
+        client = pointer(jack.jack_client_open(name, 1, None))
+        kind = b"32 bit float mono audio", ctypes.c_ulong(direction), ctypes.c_ulong(0)
+        ports = [pointer(jack.jack_port_register(client, side, *kind)) for side in (b"1", b"2")]
+
+        @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_uint32, pointer)
+        def process(frames, _):
+            buffers = (jack.jack_port_get_buffer(port, frames) for port in ports)
+            handle([np.ctypeslib.as_array(buffer, (frames,)) for buffer in buffers])
+            return 0
+
+        jack.jack_set_process_callback(client, process, None)
+        jack.jack_activate(client)
+        return client, process
+
+    clients = open_client(b"cable return", 2, give_back), open_client(b"cable", 1, take)
     for line in sys.stdin:
         faults = json.loads(line)
-    jack.jack_client_close(client)
+    for client, _ in clients:
+        jack.jack_client_close(client)
 
 
 if __name__ == "__main__":

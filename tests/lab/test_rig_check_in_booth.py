@@ -19,7 +19,7 @@ def test_the_loopback_names_each_fault(tmp_path):
         cable.set(**faults)
         for _ in range(8):
             check = booth.start("check", "cabled.yaml", "--loopback", "--seconds", 1)
-            check.wait(60)
+            check.wait(30)
             stored = json.loads(max(lab.glob("cabled.records/check-*.json")).read_bytes())
             failed = {f["test"]: f["detail"] for f in stored["findings"] if not f["passed"]}
             check.finish(ok=not failed)

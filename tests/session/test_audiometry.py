@@ -68,6 +68,15 @@ def test_thresholds_come_within_5_db():
     assert sum(max(run) <= 5 for run in errors) >= 0.95 * len(errors)
 
 
+def test_midpoints_come_within_5_db_of_any_threshold():
+    random, errors = Random(1), []
+    for _ in range(200):
+        truth = {place: random.uniform(-3, 50) for place in PLACES}
+        found = audiogram(ears(truth, random), random)
+        errors.append([abs(found[place].midpoint_db_hl - truth[place]) for place in PLACES])
+    assert sum(max(run) <= 5 for run in errors) >= 0.95 * len(errors)
+
+
 def test_a_threshold_between_steps_is_rounded_up():
     for threshold in (-14, -7.5, 1, 14.9, 31, 58):
         random = Random(2)

@@ -33,7 +33,7 @@ def command(
     print_origin("simulated" if simulated else "real")
     if not listeners:
         print_paragraph(f"{experiment} has no listeners in this folder yet.")
-        print("If you meant a simulated study, add --simulated.")
+        print("For a simulated study, add --simulated.")
     else:
         print_rows(experiment, _HEADINGS, [_row(each) for each in listeners])
     doses = [

@@ -46,7 +46,9 @@ class _Card:
         device = _find(sounddevice, wanted)
         self.rate = wanted.rate or device.default_rate
         self._stream = self._open(sounddevice, device, exact=wanted.name is not None)
-        latencies = np.atleast_1d(self._stream.latency)
+        # For a JACK port that states no latency, PortAudio's unsigned sum comes to 27 hours.
+        stated = np.atleast_1d(self._stream.latency)
+        latencies = np.where(stated < 2.0, stated, _LATENCY)
         self._latency = float(latencies[-1])
         tail = float(latencies.sum()) + (0.2 if wanted.inputs else 0.0)
         self.deck = Deck(self.rate, wanted.outputs, tail, self._report)

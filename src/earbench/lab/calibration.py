@@ -21,9 +21,9 @@ def calibrate(rig: RigFile, history: list[Calibration], given: dict[str, str]) -
     headphones, facts = rig.rig.headphones, dict(given)
     with Player.for_rig(rig) as player:
         terminal = Terminal(player)
-        serial = headphones.serial or "not given: add headphones.serial to the rig file first"
+        serial = headphones.serial or "unknown (the rig file has no headphones.serial)"
         terminal.say(
-            f"Calibrating {headphones.model} (serial number {serial}).\n"
+            f"Calibrating {headphones.model}, serial number {serial}.\n"
             "Nobody may wear the headphones. Set the meter to Z (flat) weighting, never A."
         )
         if couplers:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from random import Random
 
+import numpy as np
+
 from earbench.core.sound import Ear
 from earbench.core.trial import Span
 from earbench.store.hearing import HearingLevel, ScreenTone
@@ -25,6 +27,8 @@ _FALSE_ALARM_SHARE = 0.2  # of the gaps
 _EARLY_ALLOWANCE = 4  # false alarms above that share, after which it is not worth going on
 _FAMILIAR = 20  # dB above the screen's level
 _MOST_TONES = 30  # for one threshold, which usually takes 8
+_LOGISTIC_SCALE = 1.2  # dB, like a normal curve with an SD of 2 dB
+_STRAY = 0.01  # The chance of a lapse, and of a lucky press.
 _STEEP = 20  # dB between octaves, from which the frequency between them is tested too
 _HALF_OCTAVES = {(500, 1000): 750.0, (1000, 2000): 1500.0}
 
@@ -83,7 +87,9 @@ class Audiometer:
         new = self._threshold(ear, frequency)
         both = (new, found.get(frequency, new))
         found[frequency] = min(both, key=lambda each: (not each.heard, each.level_db_hl))
-        return found[frequency]
+        own = [t for t in self.tones if (t.ear, t.frequency_hz) == (ear, frequency)]
+        midpoint = _midpoint(own) if found[frequency].heard else None
+        return found[frequency].model_copy(update={"midpoint_db_hl": midpoint})
 
     def _threshold(self, ear: Ear, frequency: float) -> HearingLevel:
         """Down 10 dB after a press, up 5 dB after none, until half the ascents end at one level."""
@@ -124,6 +130,18 @@ class Audiometer:
         false_alarms = sum(tone.false_alarm for tone in self.tones)
         if false_alarms > allowance + _FALSE_ALARM_SHARE * len(self.tones):
             raise Unreliable
+
+
+def _midpoint(tones: Sequence[ScreenTone]) -> float | None:
+    """The posterior mean under a logistic curve. None if it lies below every tone."""
+    levels, heard = np.array([(t.level_db_hl, t.heard) for t in tones if not t.false_alarm]).T
+    if heard[levels == levels.min()].all():
+        return None
+    candidates = np.arange(levels.min() - STEP, levels.max() + STEP, 0.5)
+    curve = 1 / (1 + np.exp((candidates[:, np.newaxis] - levels) / _LOGISTIC_SCALE))
+    chance = _STRAY + (1 - 2 * _STRAY) * curve
+    likelihood = np.where(heard, chance, 1 - chance).prod(axis=1)
+    return round(float(np.average(candidates, weights=likelihood)), 1)
 
 
 def _in_order(frequencies: Sequence[float]) -> list[float]:

@@ -136,6 +136,8 @@ def describe_level(level: HearingLevel, method: str) -> str:
         found = f"{level.level_db_hl:g} dB HL {'heard' if level.heard else 'NOT heard'}"
     else:
         found = f"{'' if level.heard else 'above '}{level.level_db_hl:g} dB HL"
+    if level.midpoint_db_hl is not None:
+        found += f" (heard half the time at about {level.midpoint_db_hl:z.0f})"
     return f"{level.ear:5} {level.frequency_hz:6g} Hz: {found}"
 
 

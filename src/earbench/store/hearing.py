@@ -18,9 +18,7 @@ _LOWEST, _HIGHEST = -20, 130  # dB HL. No audiometer reaches further.
 _PLAUSIBLE = f"Give it in dB HL, from {_LOWEST} to {_HIGHEST}."
 
 
-class HearingLevel(BaseModel):
-    """The threshold is at most this level if it was heard, and above it if not."""
-
+class _Tone(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     ear: Ear
@@ -29,7 +27,14 @@ class HearingLevel(BaseModel):
     heard: bool = True
 
 
-class ScreenTone(HearingLevel):
+class HearingLevel(_Tone):
+    """The threshold is at most this level if it was heard, and above it if not."""
+
+    midpoint_db_hl: float | None = None
+    """The level heard half the time. An audiogram's threshold is usually the 5 dB step above."""
+
+
+class ScreenTone(_Tone):
     """One presentation."""
 
     false_alarm: bool
