@@ -77,6 +77,7 @@ def test_cells_bands_and_noise_agree_with_the_published_fit(result):
 
 def test_the_priors_are_seen_to_pull_on_d_but_not_on_a(result):
     assert result.sensitivity.diagnosis[["a", "d"]].tolist() == ["the data decide", "both matter"]
+    assert "priors pull on d: twice their weight would move it down" in result.summary()[-1]
 
 
 def test_the_draws_come_as_a_frame_and_for_arviz(result):

@@ -65,6 +65,7 @@ def test_covariates_on_all_five_parameters(tmp_path):
     for name, truth in (truths | {"d:pitch^2": 0.5}).items():
         assert_recovered(result.hypotheses[name], truth)
         assert result.hypotheses[name].sd < abs(truth) / 4
+    assert "semitones lower for each doubling of pitch" in repr(result)
     assert len(result.checks.cells) == 6 * 54 and result.checks.coverage > 0.94
     assert 0.01 < result.checks.p_value < 0.99
 

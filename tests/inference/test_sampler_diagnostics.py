@@ -4,7 +4,7 @@ from arviz_stats.base import array_stats
 from scipy import signal, stats
 
 from earbench.inference.diagnostics import bfmi, convergence, hdi
-from earbench.inference.importance import leave_one_out, power_sensitivity
+from earbench.inference.importance import leave_one_out, power_sensitivity, power_shift
 
 
 def test_ess_and_rhat_agree_with_arviz():
@@ -53,8 +53,8 @@ def test_power_scaling_tells_a_strong_prior_from_a_weak_one():
     diagnostics = []
     for precision in (0.01, 1):  # Of a prior at 0. The likelihood is at 3, with precision 1.
         draws = rng.normal(3 / (1 + precision), (1 + precision) ** -0.5, 50_000)
-        diagnostic, shift = power_sensitivity(draws, -precision * draws**2 / 2)
+        log_prior = -precision * draws**2 / 2
         exact = -3 * precision / (1 + precision) ** 1.5 * np.log(2)
-        assert shift == pytest.approx(exact, rel=0.03)
-        diagnostics.append(diagnostic)
+        assert power_shift(draws, log_prior) == pytest.approx(exact, rel=0.03)
+        diagnostics.append(power_sensitivity(draws, log_prior))
     assert diagnostics[0] < 0.05 < diagnostics[1]

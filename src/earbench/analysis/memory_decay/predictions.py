@@ -8,6 +8,7 @@ import pandas as pd
 
 from earbench.analysis.memory_decay.reading import Trials
 from earbench.inference.density import Array
+from earbench.inference.importance import leave_one_out
 from earbench.models._memory_likelihood import Cells, Indexes
 from earbench.models.memory_decay import LINKS, PARAMETERS, probability_second
 
@@ -119,8 +120,6 @@ class LeaveOneOut:
 
 
 def leave_one_trial_out(trials: Trials, draws: Array) -> LeaveOneOut:
-    from earbench.inference.importance import leave_one_out
-
     cells = trials.cells
     draws = thinned(draws, 4000 if len(cells.soa) < 3000 else 1500)
     elpd, within, k = np.zeros((3, 2, len(cells.soa)))

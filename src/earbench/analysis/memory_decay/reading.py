@@ -33,6 +33,8 @@ class Trials:
     """For each trial, its cell."""
     second: NDArray[np.bool_]
     """For each trial, whether the answer was "second"."""
+    steps: dict[tuple[str, str], str]
+    """For each parameter and covariate term, a step of 1 in words: "for each doubling of f"."""
     notes: list[str]
     """How the table was read, in sentences."""
 
@@ -63,11 +65,14 @@ def read_trials(table: Table, experiment: Experiment) -> Trials:
     second = read_responses(table, delta, notes)
     isi, soa = _timing(table, experiment, model.by, level)
     covariates: dict[tuple[str, str], Array] = {}
+    steps: dict[tuple[str, str], str] = {}
     for covariate in model.covariates:
-        values = _covariate(table, covariate, notes)
+        values, step = _covariate(table, covariate, notes)
         for power in range(1, covariate.degree + 1):
             for parameter in covariate.affects:
-                covariates[parameter, covariate.term(power)] = values**power
+                key = parameter, covariate.term(power)
+                covariates[key] = values**power
+                steps[key] = step if power == 1 else f"for each unit of the scaled {key[1]}"
 
     keys = {"listener": listener, "condition": condition, "isi": isi, "soa": soa, "delta": delta}
     frame = pd.DataFrame(keys | {str(key): values for key, values in covariates.items()})
@@ -81,7 +86,7 @@ def read_trials(table: Table, experiment: Experiment) -> Trials:
     design = effects.design(listener[leader], condition[leader], own)
     cells = Cells(delta[leader], soa[leader], counts - seconds, seconds, *design)
     places = frame[list(keys)].iloc[leader].reset_index(drop=True)
-    return Trials(effects, cells, places, cell_of, second, list(dict.fromkeys(notes)))
+    return Trials(effects, cells, places, cell_of, second, steps, list(dict.fromkeys(notes)))
 
 
 def is_export(table: Table) -> bool:
@@ -195,7 +200,8 @@ def _timing(table: Table, experiment: Experiment, by: str, level: Indexes) -> tu
     return isi, soa
 
 
-def _covariate(table: Table, covariate: Covariate, notes: list[str]) -> Array:
+def _covariate(table: Table, covariate: Covariate, notes: list[str]) -> tuple[Array, str]:
+    """Each trial's x, and what a step of 1 in it is."""
     column, name = covariate.column, covariate.term(1)
     if covariate.equals is not None:
         cells = table.text(column)
@@ -227,4 +233,8 @@ def _covariate(table: Table, covariate: Covariate, notes: list[str]) -> Array:
     if (centre, scale) != (0, 1) or covariate.log2:
         divided = centred if scale == 1 else f"{centred} / {scale:.4g}"
         notes.append(f"Slopes of {', '.join(covariate.affects)} are per unit of {divided}.")
-    return x
+    if covariate.equals is not None and scale == 1:
+        return x, f"where {column} is {covariate.equals}"
+    if covariate.log2:
+        return x, f"for each {'doubling' if scale == 1 else f'{scale:.4g} doublings'} of {name}"
+    return x, f"for each step of {scale:.4g} in {name}"

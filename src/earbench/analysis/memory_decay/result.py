@@ -15,6 +15,7 @@ from earbench.design import Experiment
 from earbench.inference.density import Array
 from earbench.inference.diagnostics import hdi
 from earbench.inference.evidence import Evidence
+from earbench.inference.importance import power_sensitivity, power_shift
 from earbench.inference.priors import NormalPriors
 from earbench.inference.sampler import Diagnostics, Posterior
 from earbench.models._memory_effects import Effects
@@ -137,26 +138,30 @@ class MemoryFit:
         return table.assign(sensory=sensory, memory=memory, total=2 * sensory + memory)
 
     @cached_property
+    def prior_shifts(self) -> dict[str, float]:
+        """The `shift` of `sensitivity`, which is quick to compute alone."""
+        log_prior = self._density.stated_log_prior(self._parameters)
+        return {name: power_shift(each.draws, log_prior) for name, each in self.hypotheses.items()}
+
+    @cached_property
     def sensitivity(self) -> pd.DataFrame:
         """How far the priors drive each contrast, by power-scaling. Indexed by name.
 
         `prior` and `likelihood` are the diagnostic for each, `shift` is the mean's move in
         posterior SDs for a doubling of the priors' power, and `diagnosis` is a few words.
         """
-        from earbench.inference.importance import power_sensitivity
-
         step = max(1, len(self._parameters) // 6000)
         parameters = self._parameters[::step]
         log_prior = self._density.stated_log_prior(parameters)
         log_likelihood = self._density.likelihood(parameters[:, : self.effects.count])[0]
         rows = []
         for contrast in self.hypotheses.values():
-            prior, shift = power_sensitivity(contrast.draws[::step], log_prior)
-            likelihood, _ = power_sensitivity(contrast.draws[::step], log_likelihood)
+            prior = power_sensitivity(contrast.draws[::step], log_prior)
+            likelihood = power_sensitivity(contrast.draws[::step], log_likelihood)
             diagnosis = "the data decide"
             if prior >= SENSITIVE:
                 diagnosis = "both matter" if likelihood >= SENSITIVE else "the priors decide"
-            rows.append((prior, likelihood, shift, diagnosis))
+            rows.append((prior, likelihood, self.prior_shifts[contrast.name], diagnosis))
         index = pd.Index(list(self.hypotheses), name="contrast")
         return pd.DataFrame(rows, index, ["prior", "likelihood", "shift", "diagnosis"])
 

@@ -11,6 +11,7 @@ from earbench.models.memory_decay import MEANINGS, PARAMETERS
 if TYPE_CHECKING:
     from earbench.analysis.memory_decay.result import MemoryFit
 
+_NOTABLE_SHIFT = 1.0
 _FEW_TRIALS = 3000  # A seventh of the paper's study. Below it, the priors move most contrasts.
 
 
@@ -24,7 +25,13 @@ def summary(fit: "MemoryFit") -> list[str]:
     if not fit.converged:
         return [*paragraphs, "The sampler did not converge, so nothing can be concluded."]
     tested = sorted(fit.hypotheses.values(), key=lambda each: -each.log_bayes_factor)
-    paragraphs += [conclusion(each, fit.experiment.unit) for each in tested]
+    paragraphs += [_conclusion(each, fit) for each in tested]
+    for each in tested:
+        if abs(shift := fit.prior_shifts[each.name]) > _NOTABLE_SHIFT:
+            paragraphs.append(
+                f"The priors pull on {each.name}: twice their weight would move it "
+                f"{'up' if shift > 0 else 'down'} by about {abs(shift):.1f} posterior SDs."
+            )
     if tested and trials < _FEW_TRIALS:
         paragraphs.append(
             "With so few trials the priors may decide these results. "
@@ -33,7 +40,7 @@ def summary(fit: "MemoryFit") -> list[str]:
     return paragraphs
 
 
-def conclusion(contrast: Contrast, unit: str) -> str:
+def _conclusion(contrast: Contrast, fit: "MemoryFit") -> str:
     """One sentence on what a contrast shows, and how strongly."""
     subject = f"{MEANINGS[contrast.parameter]} ({contrast.parameter})"
     factor = f"Bayes factor {written_factor(contrast.log_bayes_factor)}"
@@ -43,9 +50,9 @@ def conclusion(contrast: Contrast, unit: str) -> str:
         nothing = f"is the same in {base} and {other}"
         change = f"in {other} than in {base}"
     else:
-        question, nothing = f"depends on {contrast.covariate}", "does not depend on "
-        nothing += contrast.covariate
-        change = f"for each unit of {contrast.covariate}"
+        question = f"depends on {contrast.covariate}"
+        nothing = f"does not depend on {contrast.covariate}"
+        change = fit.trials.steps[contrast.parameter, contrast.covariate]
     if contrast.grade == "anecdotal":
         return f"The data leave open whether the {subject} {question} ({factor})."
     evidence = f"{contrast.grade} evidence, {factor}"
@@ -53,7 +60,8 @@ def conclusion(contrast: Contrast, unit: str) -> str:
         return f"The {subject} {nothing} ({evidence})."
     size, direction = abs(contrast.mean), "higher" if contrast.mean > 0 else "lower"
     if contrast.parameter == "b":
-        return f"The {subject} is {size:.2g} {unit} {direction} {change} ({evidence})."
+        amount = f"{size:.2g} {fit.experiment.unit}"
+        return f"The {subject} is {amount} {direction} {change} ({evidence})."
     odds = " in its odds" if contrast.parameter in "al" else ""
     amount = f"by a factor of {math.exp(size):.3g}{odds}"
     return f"The {subject} is {direction} {change}, {amount} ({evidence})."
