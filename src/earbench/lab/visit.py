@@ -16,7 +16,7 @@ from earbench.session.dose import DOSE_USED_UP, DoseMeter, check_dose
 from earbench.session.enrolment import check_enrolment, enrol
 from earbench.session.hearing import require_hearing
 from earbench.session.listeners import open_listener
-from earbench.session.loop import Stopped, run_session
+from earbench.session.loop import VISIT_OVER, Stopped, run_session
 from earbench.session.output import Output
 from earbench.session.preflight import check_playable
 from earbench.session.progress import Progress
@@ -81,7 +81,7 @@ def sit(booth: Booth, output: Output, progress: Progress, rig: RigFile | None = 
         raise
     finally:
         print(end="\n" * live)
-    participant.farewell(reason)
+    participant.farewell(VISIT_OVER if reason == DOSE_USED_UP else reason)
     return reason
 
 
