@@ -2,6 +2,7 @@
 
 import random
 import signal
+import sys
 import time
 
 import psutil
@@ -130,3 +131,21 @@ def test_a_missing_device_is_never_replaced_by_another(tmp_path):
     assert "no output 'sys'" in message and "Use 'system'" in message
     assert "  name: system\n  host_api: JACK Audio Connection Kit\n" in listing
     assert not (lab / "results").exists()
+
+
+def test_an_exception_in_the_audio_callback_reaches_the_session(tmp_path):
+    script = """
+import numpy as np
+from earbench.design.rig import load_rig
+from earbench.lab.player import AudioFailure, Player
+
+with Player.for_rig(load_rig("virtual-rig")) as player:
+    player.play(np.ones((1, 3), np.int32))  # Three ears, which the callback cannot place.
+    try:
+        player.wait()
+    except AudioFailure as failure:
+        print(failure)
+"""
+    with VirtualBooth(tmp_path) as booth:
+        output = booth.start("-c", script, program=[sys.executable]).finish()
+    assert "the audio callback failed (ValueError" in output

@@ -7,14 +7,18 @@ import time
 import numpy as np
 import pytest
 import soundfile
-
 from booth import EXAMPLES, VirtualBooth, in_booth, logged, make_lab
-from earbench import load_experiment
+from labs import RIG, Scripted, enrolled_log
 from recording import bursts, db_spl, measure_tone
 from support import ROOT, earbench
 
+from earbench import load_experiment, render
+from earbench.design.frozen import freeze
+from earbench.session.loop import run_session
+from earbench.session.progress import Progress
+from earbench.store.study import Study
+
 pytestmark = in_booth
-RIG = ("--rig", "virtual-rig.yaml")
 
 
 def exported(lab, experiment):
@@ -142,3 +146,24 @@ def test_escape_fades_the_sound_and_keeps_the_data(tmp_path):
     spectrum = np.abs(np.fft.rfft(np.pad(cut, 4410))) ** 2
     far = np.fft.rfftfreq(len(cut) + 8820, 1 / rate) > 5000
     assert 10 * np.log10(spectrum[far].sum() / spectrum.sum()) < -95
+
+
+@pytest.mark.parametrize("name", ["gap-detection", "itd-discrimination"])
+def test_a_bundled_experiment_plays_what_render_rebuilds(tmp_path, monkeypatch, name):
+    lab, recording = make_lab(tmp_path), tmp_path / "booth.wav"
+    monkeypatch.chdir(lab)
+    # Past practice and two trials into the track, so that the session also has to resume one.
+    experiment, study = load_experiment(name), Study(name)
+    log = enrolled_log(experiment)
+    run_session(Progress(freeze(study, experiment), log), Scripted(right=True, stop_after=10))
+    path = study.save(log)
+    with VirtualBooth(lab, record=recording) as booth:
+        run = booth.start("run", name, "P01", *RIG)
+        booth.answer("1")
+        booth.press("Escape")
+        run.finish()
+    *earlier, trial = logged(path, "trial")
+    assert len(earlier) == 2 and abs(trial["delta"]) < abs(earlier[0]["delta"])
+    waveform = render(name, "P01", block=trial["block"], trial=trial["trial"])
+    heard = np.rint(soundfile.read(recording)[0] * 2**23).astype(np.int32)
+    assert waveform.as_played and waveform.codes.tobytes() in heard.tobytes()

@@ -119,3 +119,10 @@ def test_the_demo_stays_below_a_calibrated_rigs_ceiling(tmp_path, monkeypatch, g
 
 def enrolled_progress(experiment):
     return Progress([experiment], enrolled_log(experiment))
+
+
+def test_time_left_in_a_visit_runs_to_the_end_of_a_block(tmp_path):
+    progress = enrolled_progress(load_experiment(variant(tmp_path, {"[0.3 s, 0.5 s]": "[0.8 s]"})))
+    # Three trials of 1 s of sound, 0.7 s to answer and 0.3 s to wait; the next block has a break.
+    assert progress.seconds_left(5) == pytest.approx(6)
+    assert progress.seconds_left(7) == progress.seconds_left() == pytest.approx(6 + 30 + 6)

@@ -58,7 +58,8 @@ def trials(
 ) -> pd.DataFrame:
     """One row per answered trial: the table that `earbench export` writes.
 
-    >>> trials("perceptual-anchors", simulated=True).groupby("condition").correct.mean()
+    >>> trials("perceptual-anchors", simulated=True).condition.unique().tolist()
+    ['fixed', 'roved']
     """
     study = find_study(experiment, simulated=simulated)
     logs = kept_logs(study, withdrawn=withdrawn)

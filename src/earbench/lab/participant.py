@@ -38,6 +38,7 @@ class Participant(loop.Listener):
         self._progress = progress
         self._block = progress.block
         self._on_logged = on_logged
+        self._arrived = time.monotonic()
         self._needs_rest = False
         self._dropouts = 0
         self._feedback: Scene = []
@@ -62,7 +63,9 @@ class Participant(loop.Listener):
                 listed if text.block is None else fill(text.block, **experiment.labels(levels))
             ]
             if self._needs_rest:
-                lines.append(fill(text.rest, minutes=math.ceil(progress.seconds_left() / 60)))
+                length = block.condition.timing.visit_length or math.inf
+                left = progress.seconds_left(length - (time.monotonic() - self._arrived))
+                lines.append(fill(text.rest, minutes=math.ceil(left / 60)))
             self._needs_rest = True
         else:
             title, lines = text.practice_title, [text.practice]

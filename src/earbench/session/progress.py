@@ -1,5 +1,6 @@
 """Where a listener is in the study. Replaying the log rebuilds it."""
 
+import math
 from collections.abc import Sequence
 
 from earbench.core.draws import Draws
@@ -82,13 +83,18 @@ class Progress:
         assert self.block
         self.block = self._start(self.block.number + 1, len(self._versions))
 
-    def seconds_left(self) -> float:
+    def seconds_left(self, visit_ends_in: float = math.inf) -> float:
+        """In the study, or until the end of the block in which the visit's time runs out."""
         if not self.block:
             return 0.0
-        this = self.experiment.expected_seconds(
+        total = self.experiment.expected_seconds(
             self.block.condition.levels, self.block.run.remaining
         )
-        return this + sum(map(self.experiment.expected_seconds, self.order[self.block.number :]))
+        for levels in self.order[self.block.number :]:
+            if total >= visit_ends_in:
+                break
+            total += self.experiment.expected_seconds(levels)
+        return total
 
     def _start(self, number: int, protocol: int) -> Block | None:
         if number > len(self.order):
