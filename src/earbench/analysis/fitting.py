@@ -77,10 +77,9 @@ def load_data(
 
         logged = load_trials(experiment, simulated=simulated, withdrawn=withdrawn)
         experiment, data, study = logged.experiment, logged.table, logged.study
-    analysis = experiment.model.counterpart("earbench.analysis")
     if isinstance(data, pd.DataFrame):
         table = Table.from_frame(data).rename(columns or {})
     else:
-        expect = analysis.expected_columns(experiment)
+        expect = ["listener", *experiment.factors, "delta", "response", "correct"]
         table = read_table(Path(data), expect=expect, columns=columns or {})
     return Data(experiment, table.where(where or {}), study)

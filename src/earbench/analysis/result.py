@@ -11,10 +11,9 @@ _ORIGINS = ("real", "simulated", "demo")
 
 
 class Fit(Protocol):
-    """The module of a model kind in this package has two functions.
+    """The module of a model kind in this package has `fit(table, experiment, *, seed)`.
 
-    `expected_columns(experiment)` names the columns by which the header of a CSV file is found, and
-    `fit(table, experiment, *, seed)` takes a `Table` of trials and returns one of these.
+    It takes a `Table` of trials and returns one of these.
     """
 
     @property

@@ -9,6 +9,7 @@ from earbench.inference.density import Array, Density, Gaussian, matrix_power
 from earbench.inference.modes import Mode
 
 CHAINS = 32
+WINDOWS = (8, 12, 20)
 _MOST_STEPS = 48
 
 
@@ -34,7 +35,7 @@ class Chains:
         self._acceptance = 0.85
         self._duration = 1.8  # A quarter turn, π/2, suits a Gaussian; other shapes like more.
 
-    def warm_up(self, windows: Sequence[int] = (8, 12, 20)) -> None:
+    def warm_up(self, windows: Sequence[int] = WINDOWS) -> None:
         """Tune the step size throughout, and refine the Gaussians after each window of draws."""
         for draws in windows:
             self.refine([self._advance(adapt=True) for _ in range(draws)])

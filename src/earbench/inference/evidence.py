@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from earbench.inference.chains import Chains
+from earbench.inference.chains import WINDOWS, Chains
 from earbench.inference.density import Array, Density, Gaussian, squares
 from earbench.inference.hmc import Mixture, Transition
 from earbench.inference.modes import find_modes
@@ -19,8 +19,9 @@ from earbench.inference.sampler import Posterior
 _PRECISION = 0.03  # Of a log Bayes factor: about 3% of the factor.
 _DECISIVE = 5.0  # Beyond this log, a Bayes factor needs ever less precision.
 _NEAR = 4.0  # SDs between the mean and zero. Further out, another mode may hold the null's mass.
-_FIRST_DRAWS = 48  # For each chain.
-_DOUBLINGS = 3
+_SHORT_WINDOWS = (12,)
+_FIRST_DRAWS = 48  # For each chain, as is the next.
+_MOST_DRAWS = 384
 
 
 @dataclass(frozen=True)
@@ -69,14 +70,16 @@ class Evidence:
         density = tied(self._density, contrast)
         # A stream of its own, so that the result does not depend on what was asked before.
         rng = np.random.default_rng([self._seed, 2, *np.flatnonzero(contrast)])
-        chains = Chains(density, find_modes(density, np.delete(self._starts, pivot, axis=1)), rng)
-        chains.warm_up()
+        modes = find_modes(density, np.delete(self._starts, pivot, axis=1))
+        chains, offset = Chains(density, modes, rng), self._whole.log + np.log(abs(contrast[pivot]))
+        rough = _precision(modes[0].log_mass - offset) > 5 * _PRECISION
+        chains.warm_up(_SHORT_WINDOWS if rough else WINDOWS)
         kept: list[Transition] = []
-        for _ in range(_DOUBLINGS + 1):
-            kept += chains.run(len(kept) or _FIRST_DRAWS)
+        while len(kept) < _MOST_DRAWS:
+            kept += chains.run(len(kept) or _FIRST_DRAWS // (2 if rough else 1))
             null = log_normaliser(density, *_draws(kept), chains.mixture, rng)
-            log = null.log - self._whole.log - np.log(abs(contrast[pivot]))
-            if null.error < _PRECISION * max(1, (log / _DECISIVE) ** 2):
+            log = null.log - offset
+            if null.error < _precision(log):
                 break
         return Estimate(float(log), float(np.hypot(null.error, self._whole.error)))
 
@@ -100,6 +103,10 @@ def tied(density: Density, contrast: Array) -> Density:
         return height, rest - gradient[:, pivot, None] * others
 
     return restricted
+
+
+def _precision(log: float) -> float:
+    return _PRECISION * max(1, (log / _DECISIVE) ** 2)
 
 
 def _about(count: int, posterior: Posterior) -> tuple[slice, slice]:

@@ -69,10 +69,9 @@ def _shoulders(density: Density, peak: Gaussian) -> Array:
 
 def _laplace(density: Density, point: Array, frame: Gaussian) -> Gaussian:
     """The Gaussian with the density's curvature at `point`, which is measured along `frame`."""
-    steps = _DIFFERENCE * frame.factor
-    above, below = np.split(density(np.concatenate([point + steps, point - steps]))[1], 2)
-    hessian = np.nan_to_num(frame.whiten_gradient(below - above), posinf=0, neginf=0)
-    hessian = (hessian + hessian.T) / (4 * _DIFFERENCE)
+    gradients = density(np.vstack([point, point + _DIFFERENCE * frame.factor]))[1]
+    hessian = np.nan_to_num(frame.whiten_gradient(gradients[0] - gradients[1:]), posinf=0, neginf=0)
+    hessian = (hessian + hessian.T) / (2 * _DIFFERENCE)
     return Gaussian(point, matrix_power(hessian, -0.5, floor=0.01) @ frame.factor)
 
 

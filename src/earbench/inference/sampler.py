@@ -91,6 +91,7 @@ def sample(
                 break
             if len(kept) == first and shortfall > 1.5:
                 chains.refine(kept)
+                shortfall /= 1.3  # About what the better Gaussians gain.
             wanted = len(kept) * (min(1.1 * shortfall, 3) - 1)
             kept += chains.run(min(max(int(wanted), _FEWEST_MORE), most - len(kept)))
         converged = bool(shortfall < 1 and smooth)

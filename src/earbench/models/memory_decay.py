@@ -158,7 +158,7 @@ class MemoryDecay(Model):
         unstated = [name for name in ("b", "d", "s") if name not in self.priors]
         if unstated and find_unit(unit) != find_unit("semitones"):
             raise SettingError(
-                f"the default priors suit semitones, but Δ is in {unit}. "
+                f"the default priors suit semitones, but Δ is in {unit or 'plain numbers'}. "
                 f"State the priors of {', '.join(unstated)}.",
                 "priors",
             )

@@ -8,15 +8,9 @@ from earbench.analysis.result import origin_of
 from earbench.design import Experiment
 from earbench.inference.sampler import sample
 from earbench.models._memory_likelihood import Likelihood
-from earbench.models.memory_decay import MemoryDecay
 from earbench.store.tables import Table
 
-__all__ = ["MemoryFit", "expected_columns", "fit"]
-
-
-def expected_columns(experiment: Experiment) -> list[str]:
-    assert isinstance(experiment.model, MemoryDecay)
-    return ["listener", experiment.model.by, "isi", "delta", "response"]
+__all__ = ["MemoryFit", "fit"]
 
 
 def fit(table: Table, experiment: Experiment, *, seed: int) -> MemoryFit:

@@ -1,13 +1,19 @@
 """From a table of trials, ours or anyone's, to the counts that the model sees."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from earbench.analysis._levels import level_numbers
+from earbench.analysis._columns import (
+    WRONG_UNIT,
+    level_numbers,
+    read_deltas,
+    read_listeners,
+    read_responses,
+    without_practice,
+)
 from earbench.core.errors import suggest
 from earbench.design import Experiment
 from earbench.inference.density import Array
@@ -19,8 +25,6 @@ from earbench.store.tables import Table
 MOST_PARAMETERS = 3000
 MOST_CELLS = 500_000
 _FARTHEST_COVARIATE = 30  # In units of its scale.
-_WRONG_UNIT = 30  # Times the protocol's largest value.
-_RECODE = "Write each response as the word first or second."
 
 
 @dataclass(frozen=True)
@@ -43,12 +47,7 @@ def read_trials(table: Table, experiment: Experiment) -> Trials:
     model = experiment.model
     assert isinstance(model, MemoryDecay)
     notes: list[str] = []
-    if is_export(table) and (practice := table.numbers("block") == 0).any():
-        notes.append(f"{practice.sum():,} practice trials are left out.")
-        table = table.where(~practice)
-    if not len(table):
-        raise table.error(None, "", "there are no trials to analyse", "Run some first.")
-
+    table = without_practice(table, notes)
     listeners, listener = read_listeners(table)
     factor = experiment.factors[model.by]
     level = level_numbers(table, model.by, factor)
@@ -89,82 +88,6 @@ def read_trials(table: Table, experiment: Experiment) -> Trials:
     return Trials(effects, cells, places, cell_of, second, steps, list(dict.fromkeys(notes)))
 
 
-def is_export(table: Table) -> bool:
-    return all(map(table.has, ("origin", "pattern", "block", "soa")))
-
-
-def read_listeners(table: Table) -> tuple[list[str], Indexes]:
-    """The IDs in natural order, so that the order of the rows does not matter."""
-    cells = table.text("listener")
-    if "" in cells:
-        raise table.error(cells.index(""), "listener", "the cell is empty", "Fill it in.")
-    spellings: dict[str, str] = {}
-    for name in dict.fromkeys(cells):
-        if (other := spellings.setdefault(name.casefold(), name)) != name:
-            cause = f"'{name}' and '{other}' differ only in letter case"
-            raise table.error(cells.index(name), "listener", cause, "Spell each ID one way.")
-    names = sorted(spellings.values(), key=_natural)
-    places = {name: place for place, name in enumerate(names)}
-    return names, np.array([places[cell] for cell in cells])
-
-
-def _natural(name: str) -> tuple[str, str]:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
-
-
-def read_deltas(table: Table, experiment: Experiment) -> Array:
-    delta = table.numbers("delta", unit="" if experiment.unit == "none" else experiment.unit)
-    largest = max(abs(end) for condition in experiment.conditions for end in condition.span)
-    row = int(np.abs(delta).argmax())
-    if abs(delta[row]) > _WRONG_UNIT * largest > 0:
-        cause = f"{delta[row]:g} is far beyond the experiment's largest Δ, {largest:g}"
-        raise table.error(row, "delta", cause, f"Give Δ in {experiment.unit}.")
-    return delta
-
-
-def read_responses(table: Table, delta: Array, notes: list[str]) -> NDArray[np.bool_]:
-    """Whether each answer was "second". Numbers that might mean something else are refused."""
-    cells = table.text("response")
-    if cells[0].casefold() in ("first", "second"):
-        words = np.array([cell.casefold() for cell in cells])
-        if (wrong := ~np.isin(words, ("first", "second"))).any():
-            row = int(wrong.argmax())
-            raise table.error(row, "response", f"'{cells[row][:60]}' is no response", _RECODE)
-        return np.array(words == "second")
-    codes = table.numbers("response")
-    first = 0 if np.sum(codes == 0) > np.sum(codes == 2) and not is_export(table) else 1
-    if (wrong := (codes != first) & (codes != first + 1)).any():
-        row = int(wrong.argmax())
-        cause = f"{codes[row]:g} is no response where {first} is first and {first + 1} is second"
-        raise table.error(row, "response", cause, "Correct it, or remove the row.")
-    second: NDArray[np.bool_] = codes > first
-    if is_export(table):
-        return second
-    coding = f"{first} = first and {first + 1} = second"
-    if (codes == 1).all():
-        raise table.error(None, "response", "every response is 1, which could mean either", _RECODE)
-    if doubt := _doubt(second, delta):
-        cause = f"read as {coding}, {doubt}"
-        raise table.error(
-            None, "response", cause, f"Δ is the second sound minus the first. {_RECODE}"
-        )
-    notes.append(f"Responses were read as {coding}.")
-    return second
-
-
-def _doubt(second: NDArray[np.bool_], delta: Array) -> str:
-    """A sign that the column is reversed, or holds right and wrong in place of the answers."""
-    if not (delta < 0).any() and (delta > 0).any():
-        return "they could as well be scores, because Δ is never negative"
-    for side, name in ((-1, "negative"), (1, "positive")):
-        sizes = side * delta[side * delta > 0]
-        if len(sizes):
-            wrong = second[side * delta >= np.median(sizes)] == (side < 0)
-            if wrong.mean() > max(0.6, 0.5 + 1.5 / np.sqrt(len(wrong))):
-                return f"{wrong.mean():.0%} of the answers to the most {name} Δ would be wrong"
-    return ""
-
-
 def _timing(table: Table, experiment: Experiment, by: str, level: Indexes) -> tuple[Array, Array]:
     """Each trial's ISI and SOA, from whichever the table has and the sound's duration."""
     groups = [
@@ -186,7 +109,7 @@ def _timing(table: Table, experiment: Experiment, by: str, level: Indexes) -> tu
         column, soa = "", np.array([group[0].soa for group in groups])[level]
     longest = max(each.soa for each in experiment.conditions)
     shortest = duration if column == "isi" else 1e-6
-    if (wrong := (soa < shortest) | (soa > max(_WRONG_UNIT * longest, 60))).any():
+    if (wrong := (soa < shortest) | (soa > max(WRONG_UNIT * longest, 60))).any():
         row = int(wrong.argmax())
         cause = f"{table.text(column)[row][:60]} is no likely time for this experiment"
         raise table.error(

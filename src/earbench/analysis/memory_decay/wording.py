@@ -35,7 +35,7 @@ def summary(fit: "MemoryFit") -> list[str]:
     if tested and trials < _FEW_TRIALS:
         paragraphs.append(
             "With so few trials the priors may decide these results. "
-            "`earbench report` shows how far they do."
+            "The report's section on priors shows how far they do."
         )
     return paragraphs
 
@@ -60,7 +60,7 @@ def _conclusion(contrast: Contrast, fit: "MemoryFit") -> str:
         return f"The {subject} {nothing} ({evidence})."
     size, direction = abs(contrast.mean), "higher" if contrast.mean > 0 else "lower"
     if contrast.parameter == "b":
-        amount = f"{size:.2g} {fit.experiment.unit}"
+        amount = f"{size:.2g} {fit.experiment.unit}".strip()
         return f"The {subject} is {amount} {direction} {change} ({evidence})."
     odds = " in its odds" if contrast.parameter in "al" else ""
     amount = f"by a factor of {math.exp(size):.3g}{odds}"
