@@ -23,10 +23,12 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "sdt":
+        return importlib.import_module("earbench.sdt")
     if name not in _HOMES:
         raise AttributeError(f"module 'earbench' has no attribute '{name}'")
     return getattr(importlib.import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*__all__, "sdt", "__version__"]

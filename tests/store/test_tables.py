@@ -131,7 +131,7 @@ def test_a_psychopy_builder_file():
 
 def test_a_frame_reads_like_a_file():
     table = Table.from_frame(pd.DataFrame({"ID": ["a", None], "x": [0.1 + 0.2, np.nan]}))
-    assert table.to_frame().to_numpy().tolist() == [["a", "0.30000000000000004"], ["", ""]]
+    assert list(map(table.text, table.names)) == [["a", ""], ["0.30000000000000004", ""]]
     with pytest.raises(EarbenchError, match=r"^row 2, column 'x'"):
         table.numbers("x")
 

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from earbench.analysis._levels import level_numbers
-from earbench.analysis.memory_decay.reading import (
-    is_export,
+from earbench.analysis._columns import (
+    condition_numbers,
     read_deltas,
     read_listeners,
     read_responses,
+    without_practice,
 )
 from earbench.design import Experiment
 from earbench.store.tables import Table
@@ -25,11 +25,7 @@ def count_answers(table: Table, experiment: Experiment) -> tuple[pd.DataFrame, l
     on which key 1 was right. A signed Δ is counted by its size.
     """
     notes: list[str] = []
-    if is_export(table) and (practice := table.numbers("block") == 0).any():
-        notes.append(f"{practice.sum():,} practice trials are left out.")
-        table = table.where(~practice)
-    if not len(table):
-        raise table.error(None, "", "there are no trials to analyse", "Run some first.")
+    table = without_practice(table, notes)
     names, listener = read_listeners(table)
     condition = condition_numbers(table, experiment)
     signed = np.array([each.paradigm.signed for each in experiment.conditions])[condition]
@@ -55,14 +51,6 @@ def count_answers(table: Table, experiment: Experiment) -> tuple[pd.DataFrame, l
     )[counted].assign(trials=1, correct=correct, first=first, first_correct=first & correct)
     cells = trials.groupby(CELL, as_index=False).sum()
     return cells.assign(listener=[names[place] for place in cells.listener]), notes
-
-
-def condition_numbers(table: Table, experiment: Experiment) -> NDArray[np.int64]:
-    """Each row's place in `experiment.conditions`."""
-    condition = np.zeros(len(table), dtype=np.int64)
-    for name, factor in experiment.factors.items():
-        condition = condition * len(factor.values) + level_numbers(table, name, factor)
-    return condition
 
 
 def _score(table: Table, keys: NDArray[np.int64], falls: Mask) -> tuple[Mask, Mask]:

@@ -11,6 +11,7 @@ from earbench import sdt
 from earbench.analysis._answers import CELL, count_answers
 from earbench.analysis._roving import DIFFERENCE, RoveCost, rove_costs
 from earbench.analysis.result import origin_of
+from earbench.core.units import with_unit
 from earbench.design import Experiment
 from earbench.design.condition import Condition
 from earbench.design.distances import rove_spread
@@ -126,10 +127,8 @@ class DPrimeFit:
 
     def _labelled(self, rows: pd.DataFrame) -> pd.DataFrame:
         names = {i: self.describe(i) for i in rows.condition.unique()}
-        deltas = rows.delta.map("{:g}".format)
-        return pd.DataFrame(
-            {"condition": rows.condition.map(names), f"Δ ({self.experiment.unit})": deltas}
-        )
+        deltas = {with_unit("Δ", self.experiment.unit): rows.delta.map("{:g}".format)}
+        return pd.DataFrame({"condition": rows.condition.map(names), **deltas})
 
     def _rove_cautions(self) -> list[str]:
         misjudged = []
@@ -144,10 +143,6 @@ class DPrimeFit:
             f"one ({'; '.join(misjudged)})."
         )
         return [caution] if misjudged else []
-
-
-def expected_columns(experiment: Experiment) -> list[str]:
-    return ["listener", *experiment.factors, "delta", "response", "correct"]
 
 
 def fit(table: Table, experiment: Experiment, *, seed: int = 0) -> DPrimeFit:

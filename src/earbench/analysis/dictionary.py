@@ -32,7 +32,7 @@ def entries(versions: Sequence[Experiment]) -> dict[str, Entry]:
         return " or ".join(sorted(units))
 
     varied = sorted({condition.vary.parameter for condition in conditions})
-    units = dict.fromkeys(("delta", "delta_min", "delta_max"), experiment.unit.replace("none", ""))
+    units = dict.fromkeys(("delta", "delta_min", "delta_max"), experiment.unit)
     units |= {"reference": unit_of(varied), "soa": "s", "rt": "s"}
     keys: dict[str, dict[str, None]] = {}
     for paradigm in (condition.paradigm for condition in conditions):

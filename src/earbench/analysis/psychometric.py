@@ -115,10 +115,6 @@ class PsychometricFit(Thresholds):
         }
 
 
-def expected_columns(experiment: Experiment) -> list[str]:
-    return ["listener", *experiment.factors, "delta", "response", "correct"]
-
-
 def fit(table: Table, experiment: Experiment, *, seed: int = 0) -> PsychometricFit:
     model = experiment.model
     assert isinstance(model, Psychometric)
@@ -150,8 +146,8 @@ def fit(table: Table, experiment: Experiment, *, seed: int = 0) -> PsychometricF
         by_group.setdefault(tuple(track.by.values()), []).append(track)
     groups = [_heeding(group, by_group.get(tuple(group.by.values()), [])) for group in groups]
     populations = [_heeding_members(population, groups) for population in populations]
-    unit = "" if experiment.unit == "none" else experiment.unit
-    return PsychometricFit(origin_of(table), groups, populations, notes, tracks, unit=unit)
+    origin = origin_of(table)
+    return PsychometricFit(origin, groups, populations, notes, tracks, unit=experiment.unit)
 
 
 def _heeding(group: Group, tracks: Sequence[ReplayedTrack]) -> Group:

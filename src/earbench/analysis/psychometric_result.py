@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from earbench.analysis.psychometric_curves import Group, Interval, describe
+from earbench.core.units import with_unit
 
 _PARAMETERS = ("threshold", "width", "guess", "lapse")
 _MOST_NAMED = 10
@@ -67,11 +68,11 @@ class Thresholds:
         return tables
 
     def shown(self, groups: Sequence[Group]) -> pd.DataFrame:
-        unit = f" ({self.unit})" if self.unit else ""
+        threshold = with_unit("threshold", self.unit)
         columns: dict[str, list[Any]] = {
             "trials": [int(group.counts.trials.sum()) for group in groups],
             "at": [f"{group.recipe.at:.1%}" for group in groups],
-            f"threshold{unit}": [spoken(g.threshold) or "not bounded" for g in groups],
+            threshold: [spoken(g.threshold) or "not bounded" for g in groups],
             "width": [_width(group) for group in groups],
             "guess": [f"{g.guess.median:.3f}" * (not g.problem) for g in groups],
             "lapse": [f"{g.lapse.median:.3f}" * (not g.problem) for g in groups],

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from earbench.analysis._answers import condition_numbers
-from earbench.analysis.memory_decay.reading import read_listeners
+from earbench.analysis._columns import condition_numbers, read_listeners
 from earbench.core.sigmoid import Scale
 from earbench.design import Experiment
 from earbench.inference.density import Array

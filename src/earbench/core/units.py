@@ -107,6 +107,11 @@ Days = Annotated[float, Unit("days", "12 months")]
 Number = Annotated[float, BeforeValidator(lambda v: parse_number(v) if isinstance(v, str) else v)]
 
 
+def with_unit(name: str, unit: str) -> str:
+    """A heading or an axis label, such as "Δ (cents)"."""
+    return f"{name} ({unit})" if unit else name
+
+
 def to_samples(seconds: float, rate: int) -> int:
     return round(seconds * rate)
 

@@ -89,7 +89,7 @@ class Experiment:
 
     @property
     def unit(self) -> str:
-        """The unit of Δ."""
+        """The unit of Δ, which is empty for a plain number."""
         return self.conditions[0].vary.unit
 
     @property

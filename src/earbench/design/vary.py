@@ -23,7 +23,9 @@ class Vary(Settings):
     @field_validator("unit")
     @classmethod
     def _known(cls, unit: str) -> str:
-        if unit != "none" and not find_unit(unit):
+        if unit.casefold() == "none":
+            return ""
+        if not find_unit(unit):
             raise ValueError(
                 f"'{unit}' is not a unit. Use semitones, cents, octaves, %, dB, dB SPL, Hz, s, "
                 "ms, us, deg, or none for a plain number."
@@ -51,7 +53,8 @@ class Vary(Settings):
         if not fits or (self.mode == "shift" and self.sets):
             raise SettingError(
                 f"{self.parameter} is in {parameter_unit or 'plain numbers'}, and cannot be "
-                f"{'set' if self.mode == 'set' else 'shifted'} in {self.unit}. Use another unit.",
+                f"{'set' if self.mode == 'set' else 'shifted'} in {self.unit or 'plain numbers'}. "
+                "Use another unit.",
                 "vary",
                 "unit",
             )

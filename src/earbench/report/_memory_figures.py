@@ -13,6 +13,7 @@ from matplotlib.patches import Patch
 
 from earbench.analysis.memory_decay import MemoryFit
 from earbench.analysis.memory_decay.contrasts import Contrast, written_factor
+from earbench.core.units import with_unit
 from earbench.models.memory_decay import MEANINGS
 from earbench.report import style
 from earbench.report.wording import quantity, typeset
@@ -64,7 +65,7 @@ def psychometric(
                 _draw_function(panel, cells[listener, isi], curves[listener, isi])
             else:
                 panel.text((low + peak) / 2, 0.5, "no trials", ha="center", color=style.GREY)
-    figure.supxlabel(f"Δ ({fit.experiment.unit})", y=0.04 / height, size=8.5)
+    figure.supxlabel(with_unit("Δ", fit.experiment.unit), y=0.04 / height, size=8.5)
     figure.supylabel("Proportion “second”", x=0.06 / width, size=8.5)
     figure.text(0.06 / width, 1 - 0.04 / height, style.short(condition, 24), va="top", size=9.5)
     return figure
@@ -110,7 +111,7 @@ def noise(fit: MemoryFit, conditions: Sequence[str]) -> Figure:
         panel.set(title=title, xlabel="ISI (s)", yscale="log")
         if len(isis) <= 6:
             panel.set_xticks(isis, [f"{isi:g}" for isi in isis])
-    axes[0].set_ylabel(f"Variance ({fit.experiment.unit}²)")
+    axes[0].set_ylabel(f"Variance ({fit.experiment.unit or 'units'}²)")
     labels = [style.short(condition, 24) for condition in conditions]
     figure.legend(marks, labels, loc="outside lower center", ncols=min(len(labels), 4))
     return figure
@@ -123,7 +124,7 @@ def posteriors(contrasts: Sequence[Contrast], unit: str) -> Figure:
     for panel, contrast in zip(axes.flat, contrasts, strict=False):
         _draw_posterior(panel, contrast)
         scale = SCALES[contrast.parameter] or unit
-        panel.set_xlabel(f"{compared(contrast, 12)} ({scale})")
+        panel.set_xlabel(with_unit(compared(contrast, 12), scale))
     for panel in axes[:, 0]:
         panel.set_ylabel("Density")
     for panel in axes.flat[len(contrasts) :]:
@@ -201,7 +202,7 @@ def predictions(fit: MemoryFit) -> Figure:
         errors = 196 * sums.variance**0.5 / sums.trials
         look = style.series(place) | {"linestyle": "", "elinewidth": 0.7}
         marks.append(by_delta.errorbar(x, 100 * sums.excess / sums.trials, errors, **look))
-    by_delta.set(xlabel=f"Δ ({fit.experiment.unit})", ylabel="Observed − fitted (points)")
+    by_delta.set(xlabel=with_unit("Δ", fit.experiment.unit), ylabel="Observed − fitted (points)")
     labels = [style.short(condition) for condition in groups]
     figure.legend(marks, labels, loc="outside lower right", ncols=min(len(labels), 4))
     return figure

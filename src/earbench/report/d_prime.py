@@ -1,6 +1,5 @@
 """The report's sections for the d-prime model."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -10,15 +9,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from earbench.analysis.d_prime import DPrimeFit
+from earbench.core.units import with_unit
 from earbench.report import style
 from earbench.report.parts import Heading, Listing, Part, Plot
 
 _CONDITIONS_PER_FIGURE = 6
 _LISTENERS_PER_FIGURE = 20
-_LONGEST_TABLE = 500
+_ACROSS = 5
 
 
-def contents(fit: DPrimeFit, data: object) -> Iterator[Part]:
+def contents(fit: DPrimeFit) -> Iterator[Part]:
     if fit.rove_costs:
         yield Heading("The cost of roving")
         for costs in style.pages(range(len(fit.rove_costs)), 12):
@@ -50,7 +50,7 @@ def contents(fit: DPrimeFit, data: object) -> Iterator[Part]:
     yield _listing("listeners", "Each listener's d′, with 95% intervals.", each, fit.cells)
 
 
-def methods(fit: DPrimeFit, data: object) -> list[str]:
+def methods(fit: DPrimeFit) -> list[str]:
     under = f" and the {fit.strategy} decision strategy" if fit.strategy else ""
     sentences = [
         "We estimated d′ for each listener, condition and Δ, assuming equal-variance Gaussian "
@@ -83,7 +83,7 @@ def methods(fit: DPrimeFit, data: object) -> list[str]:
 
 def _listing(name: str, caption: str, shown: pd.DataFrame, numbers: pd.DataFrame) -> Listing:
     named = numbers.assign(condition=shown.condition).dropna(axis=1, how="all")
-    return Listing(name, caption, shown if len(shown) <= _LONGEST_TABLE else None, named)
+    return Listing(name, caption, shown, named)
 
 
 def _rove_costs(fit: DPrimeFit, chosen: Sequence[int]) -> Figure:
@@ -109,21 +109,20 @@ def _means(fit: DPrimeFit, conditions: Sequence[int]) -> Figure:
         own = means[means.condition == condition]
         score.plot(own.delta, 100 * own.pc, **style.series(place))
         sensitivity.plot(own.delta, own.dprime, **style.series(place))
-    score.set(xlabel=_delta_label(fit), ylabel="Percent correct")
-    sensitivity.set(xlabel=_delta_label(fit), ylabel="d′")
+    score.set(xlabel=with_unit("Δ", fit.experiment.unit), ylabel="Percent correct")
+    sensitivity.set(xlabel=with_unit("Δ", fit.experiment.unit), ylabel="d′")
     _legend(figure, fit, conditions, score.lines)
     return figure
 
 
 def _listeners(fit: DPrimeFit, listeners: Sequence[str], conditions: Sequence[int]) -> Figure:
-    cells, columns = fit.cells, min(len(listeners), 5)
-    rows = math.ceil(len(listeners) / columns)
-    figure, axes = style.panels(rows, columns, height=1.1 + 1.5 * rows)
+    cells, label = fit.cells, with_unit("Δ", fit.experiment.unit)
+    figure, panels = style.grid(len(listeners), across=_ACROSS, row_height=1.5)
     ends = cells[["dprime", "dprime_low", "dprime_high"]].to_numpy()
     bottom, top = min(ends[np.isfinite(ends)].min(), 0) - 0.1, ends[np.isfinite(ends)].max() + 0.3
     # Conditions stand a little apart, so that their intervals do not hide each other.
     dodge = 0.025 * (np.ptp(cells.delta) or 1)
-    for panel, listener in zip(axes.flat, listeners, strict=False):
+    for panel, listener in zip(panels, listeners, strict=True):
         marks = []
         for place, condition in enumerate(conditions):
             own = cells[(cells.listener == listener) & (cells.condition == condition)]
@@ -134,11 +133,9 @@ def _listeners(fit: DPrimeFit, listeners: Sequence[str], conditions: Sequence[in
             marks += panel.plot(x, own.dprime, linewidth=0.7, markersize=2.5, **look)
         panel.set(title=style.short(listener), ylim=(bottom, top))
         panel.set_xlim(cells.delta.min() - 5 * dodge, cells.delta.max() + 5 * dodge)
-    for panel in axes.flat[len(listeners) :]:
-        panel.set_axis_off()
-    for panel in axes.flat[len(listeners) - columns : len(listeners)]:
-        panel.set_xlabel(_delta_label(fit))
-    for panel in axes[:, 0]:
+    for panel in panels[-_ACROSS:]:
+        panel.set_xlabel(label)
+    for panel in panels[::_ACROSS]:
         panel.set_ylabel("d′")
     _legend(figure, fit, conditions, marks)
     return figure
@@ -147,7 +144,3 @@ def _listeners(fit: DPrimeFit, listeners: Sequence[str], conditions: Sequence[in
 def _legend(figure: Figure, fit: DPrimeFit, conditions: Sequence[int], marks: Any) -> None:
     labels = [style.short(fit.describe(condition), 50) for condition in conditions]
     figure.legend(list(marks), labels, loc="outside lower center", ncols=2)
-
-
-def _delta_label(fit: DPrimeFit) -> str:
-    return f"Δ ({fit.experiment.unit})"

@@ -20,7 +20,7 @@ _MOST_ISIS = 16
 _POOR_FIT = 0.01  # A predictive p-value.
 
 
-def contents(fit: MemoryFit, data: object) -> Iterator[Part]:
+def contents(fit: MemoryFit) -> Iterator[Part]:
     if fit.checks.p_value < _POOR_FIT:
         yield "The model does not capture everything in these data: see the checks."
     if fit.hypotheses:
@@ -111,7 +111,7 @@ def _noise(fit: MemoryFit) -> Iterator[Part]:
 
 
 def _parameters(fit: MemoryFit) -> Iterator[Part]:
-    unit, conditions = fit.experiment.unit, fit.effects.conditions
+    unit, conditions = fit.experiment.unit or "units", fit.effects.conditions
     units = {"b": f" ({unit})", "d": f" ({unit}²/s)", "s": f" ({unit})"}
     key = "; ".join(f"{name}: {MEANINGS[name]}{units.get(name, '')}" for name in PARAMETERS)
     caption = (
@@ -228,7 +228,7 @@ def _priors(fit: MemoryFit) -> Iterator[Part]:
     yield Listing("priors", "The normal priors, on the latent scale.", priors)
 
 
-def methods(fit: MemoryFit, data: object) -> list[str]:
+def methods(fit: MemoryFit) -> list[str]:
     model, worst = fit.effects.model, fit.diagnostics
     sentences = [
         "We fitted the model of Mathias, Varghese, Micheyl and Shinn-Cunningham (2020) to "

@@ -15,7 +15,7 @@ from earbench.report.wording import number
 from earbench.store.tables import write_csv
 
 SIGNATURE = b'<meta name="generator" content="earbench report'
-_LONGEST_SHOWN = 2_000  # rows
+_LONGEST_SHOWN = 500  # rows
 _NUMERIC = re.compile(r"[-+−–<>≥≈ ]*([\d∞]|$)")
 
 

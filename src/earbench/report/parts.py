@@ -1,12 +1,9 @@
 """What a report is made of."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 from matplotlib.figure import Figure
-
-from earbench.analysis.result import Fit
 
 
 @dataclass(frozen=True)
@@ -36,8 +33,3 @@ class Listing:
 
 
 Part = Heading | Plot | Listing | str
-
-
-def listings(fit: Fit) -> Iterator[Listing]:
-    """The tables that `earbench fit` prints."""
-    return (Listing(title, f"{title}.", table) for title, table in fit.tables().items())

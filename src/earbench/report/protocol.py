@@ -123,10 +123,7 @@ def _set_by_factors(experiment: Experiment) -> dict[str, str]:
 
 def _facts(condition: Condition, set_by_factors: dict[str, str]) -> Facts:
     stimulus, paradigm, timing = condition.stimulus, condition.paradigm, condition.timing
-    vary, unit = (
-        condition.vary,
-        {"none": "", "us": "µs"}.get(condition.vary.unit, condition.vary.unit),
-    )
+    vary = condition.vary
     changing = dict(set_by_factors)
     for name, rove in condition.roves.items():
         ends = (quantity(end, stimulus.parameters()[name][1]) for end in (rove.low, rove.high))
@@ -143,7 +140,7 @@ def _facts(condition: Condition, set_by_factors: dict[str, str]) -> Facts:
     facts["paradigm", "question"] = f"the question “{paradigm.question}”"
     facts |= _procedure(condition.procedure, paradigm.chance)
     change = "of the target was set to" if vary.sets else "differed from the reference by"
-    within = f", in {unit}" if unit else ""
+    within = f", in {'µs' if vary.unit == 'us' else vary.unit}" if vary.unit else ""
     facts["sentence", "vary"] = f"the {_spoken(vary.parameter)} {change} Δ{within}"
     if paradigm.interval_count > 1:
         facts["sentence", "isi"] = (

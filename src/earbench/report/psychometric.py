@@ -1,6 +1,5 @@
 """The report's sections for the psychometric model."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from earbench.analysis.psychometric_curves import Group
 from earbench.analysis.psychometric_result import curve_name, numbers
 from earbench.analysis.psychometric_tracks import ReplayedTrack
 from earbench.core.sigmoid import from_axis
+from earbench.core.units import with_unit
 from earbench.report import style
 from earbench.report.parts import Heading, Listing, Part, Plot
 from earbench.report.wording import joined
@@ -22,10 +22,9 @@ _PANELS = 12  # In a figure.
 _MOST_FIGURES = 3  # Of each kind. The tables have every listener.
 _SERIES = 6  # In a panel.
 _DOTS = 10  # For each curve.
-_LONGEST_TABLE = 500
 
 
-def contents(fit: PsychometricFit, data: object) -> Iterator[Part]:
+def contents(fit: PsychometricFit) -> Iterator[Part]:
     tables = fit.tables()
     yield Heading("Thresholds")
     for conditions in style.pages(fit.conditions(), 12)[:_MOST_FIGURES]:
@@ -45,7 +44,7 @@ def contents(fit: PsychometricFit, data: object) -> Iterator[Part]:
         caption = f"The {fit.average_name} in each condition, with its 95% interval."
         yield Listing("conditions", caption, tables["Over listeners"], saved)
     caption = "Each listener's threshold, with its 95% interval. A width runs from 5% to 95%."
-    yield Listing("thresholds", caption, _short(tables["Thresholds"]), numbers(fit.groups))
+    yield Listing("thresholds", caption, tables["Thresholds"], numbers(fit.groups))
 
     yield Heading("Psychometric functions")
     caption = (
@@ -64,10 +63,10 @@ def contents(fit: PsychometricFit, data: object) -> Iterator[Part]:
             "Each track's own estimate: the mean and SD of its last reversals, or QUEST+'s "
             "posterior mean and SD. On a log axis the mean is geometric, and the SD is a factor."
         )
-        yield Listing("tracks", caption, _short(tables["Tracks"]), tables["Tracks"])
+        yield Listing("tracks", caption, tables["Tracks"])
 
 
-def methods(fit: PsychometricFit, data: object) -> list[str]:
+def methods(fit: PsychometricFit) -> list[str]:
     recipes = [group.recipe for group in fit.groups]
     axes = joined(sorted({"log Δ" if recipe.scale == "log" else "Δ" for recipe in recipes}))
     guesses = joined(sorted({f"{recipe.guess:.3g}" for recipe in recipes}))
@@ -96,14 +95,6 @@ def methods(fit: PsychometricFit, data: object) -> list[str]:
     return sentences
 
 
-def _short(table: pd.DataFrame) -> pd.DataFrame | None:
-    return table if len(table) <= _LONGEST_TABLE else None
-
-
-def _delta(fit: PsychometricFit, name: str = "Δ") -> str:
-    return f"{name} ({fit.unit})" if fit.unit else name
-
-
 def _label(by: dict[str, str]) -> str:
     return style.short(", ".join(v for name, v in by.items() if name != "listener"), 36)
 
@@ -130,7 +121,7 @@ def _thresholds(fit: PsychometricFit, conditions: Sequence[dict[str, str]]) -> F
         panel.set_yscale("log")
     labels = ["\n".join(style.short(label, 14) for label in by.values()) for by in conditions]
     panel.set_xticks(range(len(conditions)), labels)
-    panel.set(xlabel=", ".join(conditions[0]), ylabel=_delta(fit, "Threshold"))
+    panel.set(xlabel=", ".join(conditions[0]), ylabel=with_unit("Threshold", fit.unit))
     panel.set_xlim(-0.6, len(conditions) - 0.4)
     return figure
 
@@ -153,16 +144,12 @@ def _figures(
         for chosen in style.pages([key for key in keys if key[1] == page], _PANELS)
     ]
     for chosen in pages[:_MOST_FIGURES]:
-        columns = min(len(chosen), _COLUMNS)
-        rows = math.ceil(len(chosen) / columns)
-        figure, axes = style.panels(rows, columns, height=1.0 + 1.7 * rows)
+        figure, axes = style.grid(len(chosen), across=_COLUMNS, row_height=1.7)
         legend: dict[int, str] = {}
-        for panel, key in zip(axes.flat, chosen, strict=False):
+        for panel, key in zip(axes, chosen, strict=True):
             panel.set_title(style.short(key[0]))
             labels = draw(fit, panel, panels[key])
             legend |= {series: _label(item.by) for series, item in panels[key]}
-        for panel in axes.flat[len(chosen) :]:
-            panel.set_axis_off()
         figure.supxlabel(labels[0], size=8)
         figure.supylabel(labels[1], size=8)
         if len(conditions) > 1:
@@ -191,7 +178,7 @@ def _draw_curves(
             panel.plot(levels, middle, color=colour)
             panel.plot(group.threshold[1:], [group.recipe.at] * 2, color=colour, linewidth=2)
     panel.set(xscale=scale, ylim=(-0.04, 1.04))
-    return _delta(fit), "Proportion correct"
+    return with_unit("Δ", fit.unit), "Proportion correct"
 
 
 def _draw_tracks(
@@ -209,4 +196,4 @@ def _draw_tracks(
             limit = track.limits[-1, int(track.outcome.limit == "upper")]
             panel.plot(ends, [limit] * 2, "--", color=style.MARK_COLOUR, linewidth=0.8)
     panel.set_yscale(track.scale)
-    return "Trial of the track", _delta(fit)
+    return "Trial of the track", with_unit("Δ", fit.unit)

@@ -67,6 +67,15 @@ def panels(
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
+def grid(count: int, *, across: int, row_height: float) -> tuple[Figure, list[Any]]:
+    """A figure with this many panels, in reading order."""
+    rows = -(-count // across)
+    figure, axes = panels(rows, min(count, across), height=1.1 + row_height * rows)
+    for unused in axes.flat[count:]:
+        unused.set_axis_off()
+    return figure, list(axes.flat[:count])
+
+
 def series(index: int) -> dict[str, Any]:
     """A colour and a marker, so that series differ in black and white too."""
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}

@@ -99,9 +99,9 @@ def _compose(fit: Fit, data: Data) -> Page:
     warnings = [_NOT_CONVERGED] * (not fit.converged) + [*quality_section.warnings(quality, book)]
     page = Page(fit.origin, warnings)
     page.add([Heading("Result"), *fit.summary()])
-    page.add(model.contents(fit, data))
+    page.add(model.contents(fit))
     page.add(quality_section.contents(quality, book, experiment))
     page.add([Heading("Methods"), *[_WITHOUT_LOGS] * (book is None)])
-    analysis = model.methods(fit, data)
+    analysis = model.methods(fit)
     page.add([methods_paragraph(experiment, book, fit.origin, len(listeners), analysis)])
     return page

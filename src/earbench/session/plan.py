@@ -35,7 +35,7 @@ def describe_plan(experiment: Experiment, rig: RigFile | None = None) -> Iterato
     rate = rig.rig.sample_rate if rig else experiment.sample_rate or USUAL_RATE
     output = calibrated_output(rig) if rig else None
     limits = [track_limits(each, output) for each in experiment.conditions]
-    unit = "" if experiment.unit == "none" else f" {experiment.unit}"
+    unit = f" {experiment.unit}".rstrip()
     for low, high in dict.fromkeys(filter(None, limits)):
         yield f"Tracks keep Δ within {low:g} to {high:g}{unit}."
     sounds = (

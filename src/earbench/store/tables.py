@@ -116,12 +116,6 @@ class Table:
         columns = tuple(list(compress(column, kept)) for column in self._columns)
         return replace(self, lines=lines, _columns=columns)
 
-    def to_frame(self) -> "pd.DataFrame":
-        """Every column as text."""
-        import pandas as pd
-
-        return pd.DataFrame({name: self.text(name) for name in self.names})
-
     def _having(self, name: str, value: str) -> list[bool]:
         cells, wanted = self.text(name), comparable(_clean(value))
         distinct = dict.fromkeys(cells)
