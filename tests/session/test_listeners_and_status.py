@@ -92,6 +92,8 @@ def test_run_needs_the_latest_screen_to_be_a_pass():
     assert [(each.state, each.screen) for each in earbench.status("study")] == [
         ("not enrolled", "passed")
     ]
+    assert "is not enrolled yet. Add --new" in cli(*RUN)
+    assert "Did you mean P01? To enrol a new" in cli("run", "study", "PO1", "--rig", "rig.yaml")
     assert "FAILED" in cli("screen", "study", "P01", "--left", "15,20", "--right", "0,10")
     assert "above 15 dB HL at 2000 Hz left" in cli(*RUN, "--new")
 

@@ -9,6 +9,7 @@ from support import ROOT
 
 from earbench import EarbenchError
 from earbench.design.earphones import find_retspl, read_couplers
+from earbench.design.rig import load_rig
 from earbench.design.sections import Hearing
 from earbench.session.checks import checked_output, checks_under, meter_ear
 from earbench.session.hearing import HearingScale
@@ -43,6 +44,23 @@ def test_a_calibration_expires_and_is_tied_to_its_headphones():
     assert checked_output(write_rig("calibration_valid_for: 2 years")).calibration == old
     calibrate(rig)
     refused(write_rig(model="DD45"), "made with headphones 'TDH-39', and the rig has 'DD45'")
+
+
+def test_a_calibration_that_cannot_be_trusted_is_refused():
+    rig = write_rig()
+    good = calibrate(rig)
+    (path,) = rig.records.glob("calibration-*.json")
+    good.model_copy(update={"time": now() + timedelta(1)}).save(path)
+    refused(rig, "in the future")
+    good.model_copy(update={"sample_rate": 44000}).save(path)
+    refused(rig, "sample rates differ.*make a new calibration")
+
+
+def test_names_match_however_their_spaces_and_accents_are_stored():
+    calibration = calibrate(write_rig(model="TDH 39"))
+    assert checked_output(write_rig(model="TDH\N{NO-BREAK SPACE}39")).calibration == calibration
+    Path("rig.yaml").rename("Ho\N{COMBINING DIAERESIS}ren.yaml")
+    assert load_rig("hören").rig.headphones.model == "TDH 39"
 
 
 def test_a_daily_check_has_to_be_todays_and_complete():

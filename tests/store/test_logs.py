@@ -16,10 +16,10 @@ from support import earbench
 import earbench as api
 from earbench import EarbenchError, load_experiment
 from earbench.design.frozen import amend, check_unchanged, freeze
-from earbench.session.enrolment import check_enrolment, enrol
+from earbench.session.enrolment import check_new, enrol
 from earbench.session.loop import run_session
 from earbench.session.progress import Progress
-from earbench.store.events import Note, Presented, Withdrawn
+from earbench.store.events import Note, Presented, Visit, Withdrawn
 from earbench.store.log import LogFile
 from earbench.store.records import now
 from earbench.store.study import Study
@@ -152,15 +152,64 @@ def test_ids_cannot_collide_or_leave_the_folder(lab):
 
 
 def test_an_id_has_to_go_with_new():
-    study, log = Study("study"), sit(stop_after=1)
-    with pytest.raises(EarbenchError, match=r"no listener 'PO1'\. Did you mean P01\? .* --new"):
-        check_enrolment(study, "PO1", new=False)
-    assert check_enrolment(study, "P01", new=True) == log.path
+    log = sit(stop_after=1)
+    log.append(Visit(visit=2, software={}, rig_name="booth"))
+    check_new(log, "booth", new=True)
+    with pytest.raises(EarbenchError, match="was enrolled on"):
+        check_new(log, "other booth", new=True)
     log.path.write_bytes(log.path.read_bytes().replace(f'"{now():%Y}-'.encode(), b'"2001-'))
     log.append(Note(text="A note is no session.", time=now() - timedelta(seconds=1)))
     with pytest.raises(EarbenchError, match="was enrolled on 2001"):
-        check_enrolment(study, "P01", new=True)
-    assert check_enrolment(study, "P01", new=False) == log.path
+        check_new(LogFile(log.path), "booth", new=True)
+    check_new(LogFile(log.path), "booth", new=False)
+
+
+@pytest.mark.parametrize("damage", ["trial", "copy", "first line"])
+def test_one_faulty_log_stops_only_its_own_listener(damage):
+    path, _ = (sit(listener, stop_after=3).path for listener in "AB")
+    whole = path.read_bytes()
+    if damage == "copy":
+        path.with_name("A (conflicted copy).jsonl").write_bytes(whole)
+    else:
+        path.write_bytes(whole.replace(b'"rt"', b"", 1) if damage == "trial" else b"x" + whole)
+    assert len(sit("B").trials) == 12
+    states = {each.listener: (each.state, each.damage) for each in api.status("study")}
+    assert states["B"] == ("finished", "")
+    assert states["A"][0] == "damaged" and "A.jsonl" in states["A"][1]
+    for refused in (lambda: sit("A"), lambda: api.trials("study")):
+        with pytest.raises(EarbenchError, match=r"A\.jsonl"):
+            refused()
+    if damage == "first line":  # Then A's slot is unknown.
+        with pytest.raises(EarbenchError, match=r"A\.jsonl"):
+            sit("C")
+    else:
+        assert sit("C").enrolment.slot == 3
+
+
+def test_a_lost_protocol_is_not_frozen_anew(lab):
+    sit(stop_after=1)
+    Study("study").protocol_path.unlink()
+    variant(lab, {"70 dB": "65 dB"})
+    with pytest.raises(EarbenchError, match=r"protocol\.json: this file is missing"):
+        sit()
+
+
+def test_status_needs_no_lock():
+    log = sit(stop_after=1)
+    locks = log.path.parent / ".locks"
+    for state in ("under way", "running"):
+        shutil.rmtree(locks)
+        locks.touch()  # As in a read-only folder, no lock can be made. This stops root too.
+        assert api.status("study")[0].state == state
+        locks.unlink()
+        log.append(Visit(visit=2, software={}))
+
+
+def test_a_trial_of_an_unknown_version_is_not_rendered():
+    path = sit().path
+    path.write_bytes(path.read_bytes().replace(b'"protocol":1', b'"protocol":2'))
+    with pytest.raises(EarbenchError, match="no version 2"):
+        api.render("study", "P01", block=1, trial=1)
 
 
 def test_a_withdrawal_frees_the_slot():

@@ -52,6 +52,8 @@ def command(
     if watch:
         with suppress(KeyboardInterrupt):
             _watch(experiment)
+    if damage := [each.damage for each in listeners if each.damage]:
+        raise EarbenchError("\n".join(damage))
 
 
 def _row(each: "ListenerStatus") -> tuple[object, ...]:
@@ -59,7 +61,8 @@ def _row(each: "ListenerStatus") -> tuple[object, ...]:
 
     left = spoken_duration(each.seconds_left) if each.seconds_left else ""
     progress = each.slot, each.order, f"{each.blocks_done}/{each.blocks}", each.trials, left
-    return each.listener, each.state, each.screen, *(progress if each.slot else ())
+    screen = "" if each.damage else each.screen
+    return each.listener, each.state, screen, *(progress if each.slot else ())
 
 
 def _watch(experiment: str) -> None:

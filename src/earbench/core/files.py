@@ -30,8 +30,10 @@ def write_whole(path: Path, data: bytes) -> None:
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        draft.unlink(missing_ok=True)
-    if os.name == "posix":  # Windows cannot open a folder, and journals the rename itself.
+        with suppress(OSError):  # It is gone, or could never be made.
+            draft.unlink()
+    # Windows cannot open a folder, and some network drives cannot sync one.
+    with suppress(OSError):
         folder = os.open(path.parent, os.O_RDONLY)
         try:
             os.fsync(folder)

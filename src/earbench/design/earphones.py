@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from earbench.core.errors import EarbenchError
 from earbench.design.folders import BUNDLED
@@ -95,4 +96,4 @@ def _names(coupler: str) -> set[str]:
 
 
 def _spelling(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
+    return "".join(filter(str.isalnum, normalize("NFKD", name).casefold()))

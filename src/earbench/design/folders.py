@@ -1,6 +1,7 @@
 """Where a lab's files are: in the current folder, or bundled with earbench."""
 
 from pathlib import Path
+from unicodedata import normalize
 
 from earbench.core.errors import EarbenchError, suggest
 from earbench.core.files import write_whole
@@ -18,7 +19,7 @@ def find_file(name: str | Path, folder: str) -> Path:
     known: dict[str, Path] = {}
     for place in (Path(folder), Path(), BUNDLED / folder):
         for file in sorted(place.glob("*.[yY]*[mM][lL]")):
-            if str(name).casefold() in (file.stem.casefold(), file.name.casefold()):
+            if _folded(str(name)) in (_folded(file.stem), _folded(file.name)):
                 return file
             known.setdefault(file.stem, file)
     raise EarbenchError(
@@ -26,6 +27,10 @@ def find_file(name: str | Path, folder: str) -> Path:
         file=name,
         remedy=suggest(path.stem, known),
     )
+
+
+def _folded(name: str) -> str:
+    return normalize("NFC", name).casefold()  # macOS may store an accent apart from its letter.
 
 
 def make_lab(folder: Path) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from earbench.core.settings import OneOrMore, SettingError, Settings
 from earbench.core.units import Days, DbSpl, Hertz, Unit
@@ -21,6 +21,8 @@ def _whole_hertz(value: Any) -> Any:
 
 
 SampleRate = Annotated[int, BeforeValidator(_whole_hertz), Field(ge=8_000, le=192_000)]
+Name = Annotated[str, AfterValidator(lambda name: " ".join(name.split()))]
+"""Copying from a terminal or a document can change its spaces."""
 
 
 class Channels(Settings):
@@ -37,14 +39,14 @@ class Channels(Settings):
 
 
 class Device(Settings):
-    name: str
-    host_api: str
+    name: Name
+    host_api: Name
     outputs: Channels = Field(default_factory=Channels)
 
 
 class Headphones(Settings):
-    model: str
-    serial: str = ""
+    model: Name
+    serial: Name = ""
     table: str = ""
     """Their RETSPL table in configs/earphones/, if its name is not the model's."""
 

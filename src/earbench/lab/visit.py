@@ -1,6 +1,7 @@
 """One visit of a listener, from the technician's command to the last screen."""
 
 import sys
+from contextlib import ExitStack
 
 from earbench.core.errors import EarbenchError
 from earbench.core.units import spoken_duration
@@ -13,7 +14,7 @@ from earbench.lab.player import Player
 from earbench.lab.window import Window
 from earbench.session.checks import checked_output
 from earbench.session.dose import DOSE_USED_UP, DoseMeter, check_dose
-from earbench.session.enrolment import check_enrolment, enrol
+from earbench.session.enrolment import check_new, enrol
 from earbench.session.hearing import require_hearing
 from earbench.session.listeners import open_listener
 from earbench.session.loop import VISIT_OVER, Stopped, run_session
@@ -21,7 +22,7 @@ from earbench.session.output import Output
 from earbench.session.preflight import check_playable
 from earbench.session.progress import Progress
 from earbench.store.events import Answered, Voided
-from earbench.store.study import Study
+from earbench.store.study import Study, clean_id
 
 
 def run_visit(experiment: Experiment, listener: str, rig: RigFile, *, new: bool) -> None:
@@ -31,25 +32,32 @@ def run_visit(experiment: Experiment, listener: str, rig: RigFile, *, new: bool)
     check_dose(experiment, output.rate)
     study = Study(experiment.name)
     versions = check_unchanged(study, experiment)
-    if path := check_enrolment(study, listener, new=new):
-        with study.in_session(path) as log:
+    listener, log = clean_id(listener), None
+    with ExitStack() as held:
+        if not new or listener in study.listeners(needed=listener):
+            study.find(listener, remedy="To enrol a new listener, add --new.")
+            log = held.enter_context(open_listener(study, listener))
+            check_new(log, rig.path.stem, new=new)
             if log.enrolment:
                 progress = Progress(versions, log)
                 print(describe_position(progress), flush=True)
                 if not progress.block:
                     return
             if DoseMeter(log).used_up:
-                raise EarbenchError(DOSE_USED_UP, file=path, remedy="Go on tomorrow.")
-    require_hearing(experiment, listener, log if path else None)
-    with Player.for_rig(rig) as player, open_window(experiment, rig.rig.screen) as window:
+                raise EarbenchError(DOSE_USED_UP, file=log.path, remedy="Go on tomorrow.")
+        require_hearing(experiment, listener, log)
+        player = held.enter_context(Player.for_rig(rig))
+        window = held.enter_context(open_window(experiment, rig.rig.screen))
         versions = freeze(study, experiment)
-        with open_listener(study, listener) as log:
-            if is_new := not log.enrolment:
-                enrol(study, experiment, log)
-            progress = Progress(versions, log, output)
-            if is_new:
-                print(describe_position(progress), flush=True)
-            reason = sit(Booth(window, player), output, progress, rig)
+        if not log:
+            log = held.enter_context(open_listener(study, listener))
+            check_new(log, rig.path.stem, new=new)  # Another booth may have been quicker.
+        if is_new := not log.enrolment:
+            enrol(study, experiment, log)
+        progress = Progress(versions, log, output)
+        if is_new:
+            print(describe_position(progress), flush=True)
+        reason = sit(Booth(window, player), output, progress, rig)
     print(f"Session over: {reason}. Every answered trial is saved in {log.path}.")
     print(describe_position(progress))
 

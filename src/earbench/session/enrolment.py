@@ -2,45 +2,39 @@
 
 from datetime import timedelta
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 from earbench.core.errors import EarbenchError
 from earbench.design.experiment import Experiment
-from earbench.store.events import Answered, Enrolled
+from earbench.store.events import Answered, Enrolled, Visit
 from earbench.store.log import Log, LogFile
 from earbench.store.records import now
-from earbench.store.study import Study, clean_id
+from earbench.store.study import Study
 
-# So soon after a session, `--new` is the same command run again. Later, it is an ID used twice.
+# So soon after a session, and on its rig, `--new` is the same command run again. Otherwise it is
+# an ID used twice.
 _SAME_SITTING = timedelta(hours=1)
 
 
-def check_enrolment(study: Study, listener: str, *, new: bool) -> Path | None:
-    """The listener's log, if there is one yet. Refuses an ID that does not go with `new`."""
-    if new and clean_id(listener) not in study.listeners():
-        return None
-    path = study.find(listener, remedy="To enrol a new listener, add --new.")
-    log = LogFile(path)
-    if log.withdrawn:
-        cause = f"{log.listener} has withdrawn"
-        raise EarbenchError(cause, file=path, remedy="Enrol someone else under a new ID.")
-    if not new and not log.enrolment:
-        cause = f"{log.listener} is not enrolled yet"
-        raise EarbenchError(cause, file=path, remedy="Add --new.")
-    last = log.last(Answered) or log.enrolment
-    if new and log.enrolment and last and now() - last.time > _SAME_SITTING:
-        cause = f"{log.listener} was enrolled on {log.enrolment.time:%Y-%m-%d}"
+def check_new(log: LogFile, rig_name: str, *, new: bool) -> None:
+    """Refuse an ID that does not go with `new`."""
+    if not log.enrolment:
+        if not new:
+            cause = f"{log.listener} is not enrolled yet"
+            raise EarbenchError(cause, file=log.path, remedy="Add --new.")
+        return
+    last, visit = log.last(Answered) or log.enrolment, log.last(Visit)
+    elsewhere = visit is not None and visit.rig_name not in (None, rig_name)
+    if new and (elsewhere or now() - last.time > _SAME_SITTING):
+        cause = f"{log.listener} was enrolled on {log.enrolment.time:%Y-%m-%d at %H:%M}"
         remedy = "Leave out --new to go on with that listener, or choose another ID."
-        raise EarbenchError(cause, file=path, remedy=remedy)
-    return path
+        raise EarbenchError(cause, file=log.path, remedy=remedy)
 
 
 def enrol(study: Study, experiment: Experiment, log: Log) -> None:
     """Take the lowest free slot. The lock keeps two booths from taking the same one."""
     with study.lock:
-        enrolments = (other.enrolment for other in study.logs() if not other.withdrawn)
-        taken = {enrolment.slot for enrolment in enrolments if enrolment}
+        taken = study.slots_taken()
         enrol_in_slot(experiment, log, next(slot for slot in count(1) if slot not in taken))
 
 

@@ -57,6 +57,9 @@ def render(
         cause = f"{log.listener} has no answered trial {trial} in block {block}"
         raise EarbenchError(cause, file=log.path, remedy="`earbench export` lists the trials.")
     event = found[-1]
+    if not 1 <= event.protocol <= len(versions):
+        cause = f"this has no version {event.protocol}, under which the trial was played"
+        raise EarbenchError(cause, file=study.protocol_path, remedy="Restore it from a backup.")
     version, frozen = versions[event.protocol - 1], study.protocol()
     assert frozen
     for name, digest in version.file_hashes.items():

@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
+from earbench.core.errors import EarbenchError
 from earbench.core.units import spoken_duration
 from earbench.design import Experiment, load_experiment
 from earbench.design.frozen import find_study, frozen_versions
@@ -18,7 +19,9 @@ from earbench.store.log import LogFile
 from earbench.store.records import now
 from earbench.store.study import Study
 
-State = Literal["not enrolled", "screening", "running", "under way", "finished", "withdrawn"]
+State = Literal[
+    "not enrolled", "screening", "running", "under way", "finished", "withdrawn", "damaged"
+]
 
 _RECENT = 40  # trials, over which accuracy is judged
 _CHANCE_MARGIN = 0.8  # SD. It flags four guessers in five, and one in forty who are 71% right.
@@ -44,6 +47,8 @@ class ListenerStatus:
     seconds_left: float = 0.0
     flags: tuple[str, ...] = ()
     """What looks wrong in a running session."""
+    damage: str = ""
+    """Why the log cannot be read."""
 
 
 def status(experiment: str | Path, *, simulated: bool = False) -> list[ListenerStatus]:
@@ -53,28 +58,40 @@ def status(experiment: str | Path, *, simulated: bool = False) -> list[ListenerS
     'finished'
     """
     study = find_study(experiment, simulated=simulated)
-    versions = versions_so_far(study, experiment)
-    return [_status(study, versions, log) for log in study.logs()]
+    versions = _versions_so_far(study, experiment)
+    paths, faults = study.survey()
+    readable = [_status(study, versions, *entry) for entry in paths.items()]
+    return readable + [_damaged(*entry) for entry in faults.items()]
 
 
 def running(experiment: str | Path) -> list[ListenerStatus]:
     """Those who are in a booth now. No other log is read past its first line."""
     study = find_study(experiment)
-    logs = [LogFile(path) for path in study.listeners().values() if study.is_running(path)]
-    versions = versions_so_far(study, experiment) if logs else []
-    return [_status(study, versions, log) for log in logs]
+    paths = {name: path for name, path in study.survey()[0].items() if study.is_running(path)}
+    versions = _versions_so_far(study, experiment) if paths else []
+    return [_status(study, versions, *entry) for entry in paths.items()]
 
 
-def versions_so_far(study: Study, experiment: str | Path) -> list[Experiment]:
+def _versions_so_far(study: Study, experiment: str | Path) -> list[Experiment]:
     """Hearing screens come before the first session, which freezes the protocol."""
-    if study.origin == "real" and not study.protocol_path.exists():
+    if study.origin == "real" and study.protocol() is None:
         return [load_experiment(experiment)]
     return frozen_versions(study)
 
 
-def _status(study: Study, versions: Sequence[Experiment], log: LogFile) -> ListenerStatus:
+def _damaged(listener: str, fault: EarbenchError) -> ListenerStatus:
+    return ListenerStatus(listener, "damaged", "none", {}, [], damage=str(fault))
+
+
+def _status(
+    study: Study, versions: Sequence[Experiment], listener: str, path: Path
+) -> ListenerStatus:
+    try:
+        log = LogFile(path)
+        progress = Progress(versions, log) if log.enrolment else None
+    except EarbenchError as fault:
+        return _damaged(listener, fault)
     screen = judge(last_screen(log), criterion(versions[-1]))[0]
-    progress = Progress(versions, log) if log.enrolment else None
     state = _state(study, log, progress)
     facts = log.listener, state, screen, doses_by_day(log), log.all(Note)
     if not (progress and log.enrolment):

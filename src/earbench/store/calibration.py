@@ -43,9 +43,12 @@ class Calibration(RecordFile):
     """Like `linearity`, these confirmed the other readings, and do not enter the curves."""
 
     @model_validator(mode="after")
-    def _has_both_ears(self) -> Self:
+    def _is_whole(self) -> Self:
         if {reading.ear for reading in self.readings} != set(EARS):
             raise ValueError("an ear has no readings")
+        # A rate that is not the card's would change every pitch and duration.
+        if self.hardware.get("sample rate") not in (None, f"{self.sample_rate} Hz"):
+            raise ValueError("its two sample rates differ")
         return self
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from io import FileIO
 from pathlib import Path
@@ -98,6 +99,21 @@ class LogFile(Log):
                     aside.write(tail + b"\n")
                 file.truncate(len(whole) + 1)
         return file.seek(0, os.SEEK_END)
+
+
+def slot_held(path: Path) -> int | None:
+    """A listener's slot, unless they have withdrawn. Damage among their trials does not matter."""
+    slot = next((event.slot for event in read_events(path) if isinstance(event, Enrolled)), None)
+    if slot and b'"withdrawn"' in path.read_bytes():  # Far quicker than parsing every trial.
+        with suppress(EarbenchError):  # In doubt, the slot stays taken.
+            return None if LogFile(path).withdrawn else slot
+    return slot
+
+
+def is_in_visit(path: Path) -> bool:
+    """Whether the last visit has no end, because it goes on or has crashed."""
+    data = path.read_bytes()
+    return data.rfind(b'"event":"visit"') > data.rfind(b'"event":"ended"')
 
 
 def lock_path(log: Path, purpose: str) -> Path:

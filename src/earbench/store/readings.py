@@ -10,7 +10,7 @@ _COLUMNS = ("ear", "frequency_hz", "played_dbfs", "measured_db_spl")
 _EARS: dict[str, Ear] = {"left": "left", "l": "left", "right": "right", "r": "right"}
 
 
-def read_ears(table: Table) -> list[Ear]:
+def _read_ears(table: Table) -> list[Ear]:
     texts = table.text("ear")
     for row, text in enumerate(texts):
         if text.casefold() not in _EARS:
@@ -21,7 +21,7 @@ def read_ears(table: Table) -> list[Ear]:
 def read_readings(path: Path, sample_rate: int) -> list[Reading]:
     table = read_table(path, expect=_COLUMNS)
     rows = zip(
-        read_ears(table),
+        _read_ears(table),
         table.numbers("frequency_hz", unit="Hz").tolist(),
         table.numbers("played_dbfs", unit="dBFS").tolist(),
         table.numbers("measured_db_spl", unit="dB SPL").tolist(),

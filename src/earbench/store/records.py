@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal, Self
 
@@ -13,6 +13,8 @@ from earbench.core.files import write_whole
 
 FORMAT_VERSION = 1
 Origin = Literal["real", "simulated", "demo"]
+
+_CLOCKS_DIFFER = timedelta(minutes=15)
 
 
 def now() -> datetime:
@@ -50,7 +52,17 @@ class RecordFile(Record):
     @classmethod
     def history(cls, folder: Path, kind: str) -> list[Self]:
         """The records that `save_dated` has kept, oldest first."""
-        return sorted(map(cls.load, folder.glob(f"{kind}-*.json")), key=lambda record: record.time)
+        records, anew = [], f"move it out of the folder and make a new {kind}"
+        for path in folder.glob(f"{kind}-*.json"):
+            try:
+                records.append(cls.load(path))
+            except EarbenchError as error:
+                error.remedy += f" Or else {anew}."
+                raise
+            if records[-1].time > now() + _CLOCKS_DIFFER:  # It would outrank every later one.
+                cause = f"this is dated {records[-1].time:%Y-%m-%d %H:%M}, which is in the future"
+                raise EarbenchError(cause, file=path, remedy=f"Set the clock, or {anew}.")
+        return sorted(records, key=lambda record: record.time)
 
 
 def damaged(invalid: ValidationError, data: bytes, file: Path, place: str = "") -> EarbenchError:

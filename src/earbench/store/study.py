@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from earbench.core.errors import EarbenchError
 from earbench.core.files import write_whole
 from earbench.store.events import Header
-from earbench.store.log import Log, LogFile, lock_path, read_events
+from earbench.store.log import Log, LogFile, is_in_visit, lock_path, read_events, slot_held
 from earbench.store.records import Origin, Record, RecordFile
 
 LONGEST_ID = 64
@@ -59,7 +59,13 @@ class Study:
         return self.folder / f"stimuli-v{version}"
 
     def protocol(self) -> FrozenProtocol | None:
+        """None if the study has not begun. One that has must not be frozen anew."""
         if not self.protocol_path.exists():
+            # Another booth may have begun it meanwhile, so the file is looked for once more.
+            if self.origin == "real" and self.slots_taken() and not self.protocol_path.exists():
+                cause = "this file is missing, and listeners have been enrolled under it"
+                remedy = "Restore it from a backup."
+                raise EarbenchError(cause, file=self.protocol_path, remedy=remedy)
             return None
         frozen = FrozenProtocol.load(self.protocol_path)
         self._check_origin(frozen.origin, self.protocol_path)
@@ -70,17 +76,34 @@ class Study:
         """Held while the protocol, the set of listeners or their slots change."""
         return FileLock(self.folder / ".locks" / ".study")
 
-    def listeners(self) -> dict[str, Path]:
-        """Each listener's log, in the order in which people count: P2 before P10."""
+    def survey(self) -> tuple[dict[str, Path], dict[str, EarbenchError]]:
+        """Each listener's log, P2 before P10. And what is wrong with the others, by file stem."""
         found: dict[str, Path] = {}
-        # Hidden files are the system's own, such as the ._ files that macOS leaves on shares.
-        for path in self.folder.glob("[!.]*.jsonl"):
-            header = Log([next(read_events(path))]).header
-            self._check_origin(header.origin, path)
-            if (twin := found.setdefault(header.listener, path)) != path:
-                cause = f"this and {twin.name} are both logs of {header.listener}"
-                raise EarbenchError(cause, file=path, remedy="Move the copy out of the folder.")
-        return dict(sorted(found.items(), key=lambda entry: _counting_order(entry[0])))
+        faults: dict[str, EarbenchError] = {}
+        for path in self._log_paths():
+            stem = path.stem
+            try:
+                header = Log([next(read_events(path))]).header
+                stem = _file_stem(header.listener)
+                self._check_origin(header.origin, path)
+                if (twin := found.setdefault(header.listener, path)) != path:
+                    cause = f"this and {twin.name} are both logs of {header.listener}"
+                    raise EarbenchError(cause, file=path, remedy="Move the copy out of the folder.")
+            except EarbenchError as fault:
+                faults[stem] = fault
+        order = sorted(found, key=_counting_order)
+        return {name: found[name] for name in order if _file_stem(name) not in faults}, faults
+
+    def listeners(self, needed: str | None = None) -> dict[str, Path]:
+        """A faulty log is refused. If only one listener is needed, another's is passed over."""
+        found, faults = self.survey()
+        for stem, fault in faults.items():
+            if needed is None or stem.casefold() == _file_stem(needed).casefold():
+                raise fault
+        return found
+
+    def slots_taken(self) -> set[int]:
+        return set(filter(None, map(slot_held, self._log_paths())))
 
     def logs(self) -> Iterator[LogFile]:
         """One at a time, so that a large study never has to fit in memory."""
@@ -88,7 +111,8 @@ class Study:
 
     def find(self, listener: str, *, remedy: str = "") -> Path:
         """The log of a known listener. An unknown ID is refused with its near matches."""
-        listener, known = clean_id(listener), self.listeners()
+        listener = clean_id(listener)
+        known = self.listeners(needed=listener)
         if listener in known:
             return known[listener]
         folded = {name.casefold(): name for name in known}
@@ -101,7 +125,7 @@ class Study:
     def find_or_add(self, listener: str) -> Path:
         listener = clean_id(listener)
         with self.lock:
-            for known, path in self.listeners().items():
+            for known, path in self.listeners(needed=listener).items():
                 if known == listener:
                     return path
                 if known.casefold() == listener.casefold():
@@ -139,6 +163,8 @@ class Study:
                 return False
         except Timeout:
             return True
+        except OSError:  # Taking a lock needs the right to write, which a reader may lack.
+            return is_in_visit(path)
 
     def clear(self) -> None:
         """Remove a simulated or demo study, to make way for a new one."""
@@ -146,6 +172,10 @@ class Study:
         self.protocol()  # Both of these refuse a folder that holds anything real.
         for path in [*self.listeners().values(), self.protocol_path]:
             path.unlink(missing_ok=True)
+
+    def _log_paths(self) -> list[Path]:
+        # Hidden files are the system's own, such as the ._ files that macOS leaves on shares.
+        return sorted(self.folder.glob("[!.]*.jsonl"))
 
     def _check_origin(self, origin: Origin, path: Path) -> None:
         if origin != self.origin:
