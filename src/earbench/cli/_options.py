@@ -12,7 +12,8 @@ _RIG_HELP = "A rig file, or the name of one in configs/."
 ExperimentName = Annotated[
     str,
     typer.Argument(
-        metavar="EXPERIMENT", help="An experiment file, or a name in experiments/, or a bundled name."
+        metavar="EXPERIMENT",
+        help="An experiment file, or a name in experiments/, or a bundled name.",
     ),
 ]
 ListenerId = Annotated[str, typer.Argument(metavar="LISTENER", help="The listener's ID.")]

@@ -51,14 +51,14 @@ class Deck:
     def fill(self, out: NDArray[np.uint8], heard_at: float, dropout: bool) -> None:
         """Write to a zeroed period of (frames, channels, 3 bytes), which sounds at `heard_at`."""
         if not (cue := self._cue):
-            return None
+            return
         if cue.position is None:
             if cue.hushed:
                 self._finish(cue)
                 return
             wait = max(0, round((cue.play.at - heard_at) * self._rate))
             if wait >= len(out):
-                return None
+                return
             cue.position, out = 0, out[wait:]
             self._report(Started(heard_at + wait / self._rate))
         else:
