@@ -6,8 +6,8 @@ from memory_studies import log_likelihood, typical_study, with_model
 from earbench import EarbenchError, load_experiment
 from earbench.analysis.memory_decay.predictions import natural_values
 from earbench.analysis.memory_decay.reading import read_trials
-from earbench.models._memory_likelihood import Likelihood
 from earbench.models.memory_decay import INVERSE_LINKS, LINKS, probability_second
+from earbench.models.memory_likelihood import Likelihood
 from earbench.store.tables import Table
 
 EVERYTHING = (

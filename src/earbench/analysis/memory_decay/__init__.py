@@ -7,7 +7,7 @@ from earbench.analysis.memory_decay.result import MemoryFit
 from earbench.analysis.result import origin_of
 from earbench.design import Experiment
 from earbench.inference.sampler import sample
-from earbench.models._memory_likelihood import Likelihood
+from earbench.models.memory_likelihood import Likelihood
 from earbench.store.tables import Table
 
 __all__ = ["MemoryFit", "fit"]

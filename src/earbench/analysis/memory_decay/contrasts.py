@@ -14,7 +14,7 @@ from earbench.inference.diagnostics import hdi
 from earbench.inference.evidence import Estimate, Evidence
 from earbench.inference.sampler import Posterior
 from earbench.inference.skew_normal import SkewNormal
-from earbench.models._memory_effects import Effects
+from earbench.models.memory_effects import Effects
 
 _ALL_PAIRS = 4  # With more conditions than this, each is compared with the first only.
 # Jeffreys's grades, as Lee and Wagenmakers (2014) name them.

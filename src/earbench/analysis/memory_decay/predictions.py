@@ -9,8 +9,8 @@ import pandas as pd
 from earbench.analysis.memory_decay.reading import Trials
 from earbench.inference.density import Array
 from earbench.inference.importance import leave_one_out
-from earbench.models._memory_likelihood import Cells, Indexes
 from earbench.models.memory_decay import LINKS, PARAMETERS, probability_second
+from earbench.models.memory_likelihood import Cells, Indexes
 
 _CHUNK = 200_000  # Values worked on at once.
 _BUDGET = 6_000_000  # Cells times draws.

@@ -17,9 +17,9 @@ from earbench.analysis._columns import (
 from earbench.core.errors import suggest
 from earbench.design import Experiment
 from earbench.inference.density import Array
-from earbench.models._memory_effects import Effects
-from earbench.models._memory_likelihood import Cells, Indexes
 from earbench.models.memory_decay import Covariate, MemoryDecay
+from earbench.models.memory_effects import Effects
+from earbench.models.memory_likelihood import Cells, Indexes
 from earbench.store.tables import Table
 
 MOST_PARAMETERS = 3000

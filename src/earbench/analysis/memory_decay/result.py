@@ -18,9 +18,9 @@ from earbench.inference.evidence import Evidence
 from earbench.inference.importance import power_sensitivity, power_shift
 from earbench.inference.priors import NormalPriors
 from earbench.inference.sampler import Diagnostics, Posterior
-from earbench.models._memory_effects import Effects
-from earbench.models._memory_likelihood import Indexes
 from earbench.models.memory_decay import LINKS, PARAMETERS, probability_second
+from earbench.models.memory_effects import Effects
+from earbench.models.memory_likelihood import Indexes
 
 if TYPE_CHECKING:
     import xarray

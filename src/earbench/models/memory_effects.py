@@ -9,8 +9,8 @@ import numpy as np
 
 from earbench.inference.density import Array, Density
 from earbench.inference.priors import LearnedSpreads, NormalPriors
-from earbench.models._memory_likelihood import Indexes
 from earbench.models.memory_decay import PARAMETERS, MemoryDecay
+from earbench.models.memory_likelihood import Indexes
 
 Role = Literal["condition", "listener", "interaction", "slope"]
 
