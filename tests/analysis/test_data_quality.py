@@ -59,3 +59,10 @@ def test_a_foreign_table_gives_what_it_can(first):
     assert (row.trials, row.easiest, row.easiest_trials) == (6, 0.75, 4)
     assert (row.rt_low, row.rt, row.rt_high) == pytest.approx((0.5, 0.6, 0.7))
     assert "drift" not in row
+
+
+def test_a_foreign_block_0_counts_and_words_are_responses():
+    answers = ["second", "first", "first", "first"]
+    frame = pd.DataFrame({"listener": "A", "delta": [1, 1, -1, -1], "response": answers})
+    row = quality(frame.assign(block=[0, 0, 1, 1])).listeners.loc["A"]
+    assert (row.trials, row.easiest) == (4, 0.75)

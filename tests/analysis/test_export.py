@@ -116,3 +116,9 @@ def test_nothing_is_written_if_the_dictionarys_name_is_taken(lab):
     earbench("export", "small", "-o", "mine.csv", cwd=lab, ok=False)
     assert not (lab / "mine.csv").exists()
     assert (lab / "mine.dictionary.csv").read_text(encoding="utf-8") == "word,Wort"
+
+
+def test_csv_is_not_passed_off_as_a_workbook(lab):
+    refused = earbench("export", "small", "-o", "trials.xlsx", cwd=lab, ok=False)
+    assert "ends in .csv" in refused.stderr
+    assert not (lab / "trials.xlsx").exists()

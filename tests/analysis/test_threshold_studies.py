@@ -9,6 +9,7 @@ import pytest
 from support import earbench
 
 from earbench import EarbenchError, fit, simulate, trials, write_report
+from earbench.analysis.psychometric_result import spoken
 
 TONE = "stimulus: {kind: tone, frequency: 1 kHz, duration: 20 ms, ramp: 5 ms, level: 60 dB SPL}\n"
 AUDIOGRAM = f"""{TONE}
@@ -117,3 +118,8 @@ def test_settings_that_do_not_suit_the_design_are_refused(study, extra, message)
     design = "paradigm: {kind: two-interval}\nprocedure: {kind: staircase, start: 9, factors: 2}\n"
     with pytest.raises(EarbenchError, match=message):
         study(PITCH + design + extra, 1)
+
+
+def test_a_small_lower_end_does_not_read_as_zero():
+    assert spoken((12.2, 0.0413, 3583.4)) == "12 (0.041 to 3583)"
+    assert spoken((-0.01, -3.04, 2.96)) == "0.0 (-3.0 to 3.0)"

@@ -1,10 +1,17 @@
+from collections import Counter
+
 import pytest
 from studies import write_experiment
 from support import ROOT
 
 from earbench import load_experiment
+from earbench.report.logbook import Attendance, Logbook
+from earbench.report.methods import methods_paragraph
 from earbench.report.protocol import protocol_sentences
 from earbench.report.wording import number
+from earbench.store.events import Visit
+from earbench.store.hearing import HearingLevel, Screened
+from earbench.store.records import now
 
 MASKED = """\
 stimulus:
@@ -72,3 +79,23 @@ def test_every_bundled_experiment_reads_as_prose(path):
 )  # fmt: skip
 def test_numbers_have_three_significant_digits(value, written):
     assert number(value) == written
+
+
+def test_the_methods_tell_what_the_stored_screens_found():
+    experiment = load_experiment("perceptual-anchors")
+
+    def attended(level):
+        levels = [
+            HearingLevel(ear=ear, frequency_hz=frequency, level_db_hl=level or 0)
+            for ear in ("left", "right")
+            for frequency in experiment.hearing.frequencies
+        ]
+        screen = level and Screened(method="audiometer", levels=levels)
+        return Attendance(
+            True, 24, [Visit.model_construct(time=now(), rig=None)], Counter(), [], screen
+        )
+
+    book = Logbook(dict(enumerate(map(attended, [5, 15, 20, None]))), {}, [], Counter())
+    text = methods_paragraph(experiment, book, "real", 4, [])
+    assert "confirmed for 2 listeners with a clinical audiometer" in text
+    assert "screen of 1 listener did not meet it. For 1 listener, the logs do not show" in text

@@ -217,3 +217,30 @@ def test_a_wrong_cell_is_named(column, value, message):
 def test_the_experiment_has_to_name_a_strategy_of_its_task(strategy, message):
     with pytest.raises(EarbenchError, match=f"oddity {message}"):
         experiment("oddity", strategy)
+
+
+def test_a_level_that_a_staircase_comes_back_to_is_one_cell():
+    deltas = [44.4444444444, 44.4444444445, 44.4445]
+    table = pd.DataFrame({"listener": "A", "delta": deltas, "correct": 1})
+    assert list(fit(experiment("m-afc"), table).cells.trials) == [2, 1]
+
+
+@pytest.mark.parametrize("keys", [(1, 2), ("first", "second")])
+def test_two_interval_trials_without_signs_are_scored_by_their_column(keys):
+    # Nine hits in ten, and three false alarms in ten.
+    response = np.repeat([*keys[::-1], *keys[::-1]], [9, 1, 3, 7])
+    correct = np.repeat([1, 0, 0, 1], [9, 1, 3, 7])
+    table = pd.DataFrame({"listener": "A", "delta": 20, "response": response, "correct": correct})
+    result = fit(experiment("two-interval"), table)
+    assert result.cells.dprime.item() == pytest.approx((ndtri(0.9) - ndtri(0.3)) / 2**0.5)
+    assert "d′ is 1.28 at Δ = 20 cents." in result.summary()
+
+
+def test_a_plain_number_has_no_unit():
+    experiment("yes-no", repeats=4)
+    text = Path("study.yaml").read_text(encoding="utf-8")
+    text = text.replace("tone, frequency: 1000 Hz", "harmonics, fundamental: 100 Hz, highest: 5")
+    text = text.replace("frequency, unit: cents", "highest, unit: None")
+    Path("study.yaml").write_text(text, encoding="utf-8")
+    simulate(study := load_experiment("study.yaml"), 1)
+    assert "Δ" in fit(study, trials(study, simulated=True)).tables()["Each listener"]

@@ -78,3 +78,11 @@ def test_every_estimate_is_finite_and_inside_its_interval(observer, signals, bla
 def test_impossible_counts_are_refused(correct, total, message):
     with pytest.raises(EarbenchError, match=message):
         sdt.from_correct("yes-no", correct, total)
+
+
+@pytest.mark.parametrize("m", [2, 3, 9])
+def test_a_few_trials_that_are_all_right_or_all_wrong_stay_on_their_side_of_chance(m):
+    total = np.arange(1, 12)
+    assert (sdt.from_correct("m-afc", total, total, m=m).value > 0).all()
+    assert (sdt.from_correct("m-afc", 0, total, m=m).value < 0).all()
+    assert from_hits("yes-no", None, 1, 1, 0, 1).dprime.value == pytest.approx(2 * ndtri(0.75))

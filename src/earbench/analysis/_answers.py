@@ -16,6 +16,7 @@ from earbench.store.tables import Table
 
 Mask = NDArray[np.bool_]
 CELL = ["listener", "condition", "delta"]
+_ORDINALS = {"first": 1, "second": 2}
 
 
 def count_answers(table: Table, experiment: Experiment) -> tuple[pd.DataFrame, list[str]]:
@@ -37,7 +38,9 @@ def count_answers(table: Table, experiment: Experiment) -> tuple[pd.DataFrame, l
     if not counted.any():
         raise table.error(None, "delta", "every Δ is 0", "The fit needs trials with a difference.")
     rows = table.where(counted)
-    if signed.all() and table.has("response") and not table.has("answer"):
+    # Where Δ has lost its sign, a response alone does not tell right from wrong.
+    sizes_only = table.has("correct") and not (delta < 0).any()
+    if signed.all() and table.has("response") and not table.has("answer") and not sizes_only:
         first = delta[counted] < 0
         correct = read_responses(rows, delta[counted], notes) != first
     else:
@@ -68,7 +71,8 @@ def _score(table: Table, keys: NDArray[np.int64], falls: Mask) -> tuple[Mask, Ma
 
 
 def _keys(table: Table, column: str, count: NDArray[np.int64]) -> NDArray[np.float64]:
-    keys = table.numbers(column)
+    words = [_ORDINALS.get(cell.casefold(), 0) for cell in table.text(column)]
+    keys = np.array(words, float) if all(words) else table.numbers(column)
     if (wrong := (keys < 1) | (keys > count) | (keys % 1 != 0)).any():
         row = int(wrong.argmax())
         cause = f"{keys[row]:g} is not an answer in this task"

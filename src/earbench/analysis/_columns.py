@@ -15,6 +15,7 @@ from earbench.inference.density import Array
 from earbench.store.tables import Table
 
 WRONG_UNIT = 30  # Times the protocol's largest value.
+_SAME_DELTA = 1e-9  # Relative.
 _RECODE = "Write each response as the word first or second."
 
 
@@ -58,7 +59,11 @@ def read_deltas(table: Table, experiment: Experiment) -> Array:
     if abs(delta[row]) > WRONG_UNIT * largest > 0:
         cause = f"{delta[row]:g} is far beyond the experiment's largest Δ, {largest:g}"
         raise table.error(row, "delta", cause, f"Give Δ in {experiment.unit or 'plain numbers'}.")
-    return delta
+    # A staircase that comes back to a level, or a spreadsheet, changes its last digits.
+    values, place = np.unique(delta, return_inverse=True)
+    new = np.append(True, np.diff(values) > _SAME_DELTA * np.abs(values[1:]))
+    merged: Array = values[new][np.cumsum(new) - 1]
+    return merged[place]
 
 
 def read_responses(table: Table, delta: Array, notes: list[str]) -> NDArray[np.bool_]:

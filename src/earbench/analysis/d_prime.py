@@ -10,8 +10,8 @@ import pandas as pd
 from earbench import sdt
 from earbench.analysis._answers import CELL, count_answers
 from earbench.analysis._roving import DIFFERENCE, RoveCost, rove_costs
-from earbench.analysis.result import origin_of
-from earbench.core.units import with_unit
+from earbench.analysis.result import MOST_SPOKEN, origin_of
+from earbench.core.units import counted, with_unit
 from earbench.design import Experiment
 from earbench.design.condition import Condition
 from earbench.design.distances import rove_spread
@@ -57,11 +57,8 @@ class DPrimeFit:
         return means.assign(listeners=groups.size()).reset_index()
 
     def summary(self) -> list[str]:
-        listeners = self.cells.listener.nunique()
-        opening = (
-            f"d′ from {self.cells.trials.sum():,} trials of {listeners} "
-            f"listener{'s' * (listeners > 1)}"
-        )
+        trials, listeners = self.cells.trials.sum(), self.cells.listener.nunique()
+        opening = f"d′ from {counted(trials, 'trial')} of {counted(listeners, 'listener')}"
         if self.strategy:
             opening += (
                 f", under the {self.strategy} strategy. "
@@ -69,11 +66,11 @@ class DPrimeFit:
             )
         paragraphs = [f"{opening}. Intervals are 95% confidence intervals."]
         paragraphs += [_spoken(cost) for cost in self.rove_costs]
-        paragraphs += self._rove_cautions()
+        paragraphs += self._ranges() + self._rove_cautions()
         if extreme := np.isinf(self.cells[["dprime_low", "dprime_high"]]).any(axis=1).sum():
             paragraphs.append(
-                f"In {extreme} of {len(self.cells)} cells, a score of 0% or 100% was moved by half "
-                "a trial, and the interval is open on that side."
+                f"In {extreme} of {len(self.cells)} cells, a score of 0% or 100% was moved by "
+                "up to half a trial, and the interval is open on that side."
             )
         return paragraphs + self.notes
 
@@ -85,7 +82,7 @@ class DPrimeFit:
             listeners=means.listeners, correct=means.pc.map("{:.1%}".format)
         )
         for column, title in titles.items():
-            average[title] = means[column].map("{:.2f}".format)
+            average[title] = means[column].map("{:z.2f}".format)
         each = self._labelled(cells).assign(
             correct=cells.correct.astype(str) + "/" + cells.trials.astype(str)
         )
@@ -95,7 +92,7 @@ class DPrimeFit:
         for column, title in titles.items():
             ends = cells[[column + end for end in _ENDS]].itertuples(index=False)
             each[title] = [
-                "" if math.isnan(value) else f"{value:.2f} ({low:.2f}, {high:.2f})"
+                "" if math.isnan(value) else f"{value:z.2f} ({low:z.2f}, {high:z.2f})"
                 for value, low, high in ends
             ]
         return {"Means over listeners": average, "Each listener": each}
@@ -129,6 +126,18 @@ class DPrimeFit:
         names = {i: self.describe(i) for i in rows.condition.unique()}
         deltas = {with_unit("Δ", self.experiment.unit): rows.delta.map("{:g}".format)}
         return pd.DataFrame({"condition": rows.condition.map(names), **deltas})
+
+    def _ranges(self) -> list[str]:
+        """Each condition's d′ at its lowest and highest Δ."""
+        means, told = self.means(), []
+        for i in np.unique(means.condition):
+            own = means[means.condition == i]
+            ends = zip(own.dprime.iloc[[0, -1]], own.delta.iloc[[0, -1]], strict=True)
+            text = " and ".join(dict.fromkeys(f"{d:z.2f} at Δ = {delta:g}" for d, delta in ends))
+            levels = f" ({self.describe(i)})" * bool(self.experiment.factors)
+            told.append(f"{text} {self.experiment.unit}".rstrip() + levels)
+        what = "The mean d′" if self.cells.listener.nunique() > 1 else "d′"
+        return [f"{what} is {text}." for text in told if len(told) <= MOST_SPOKEN]
 
     def _rove_cautions(self) -> list[str]:
         misjudged = []

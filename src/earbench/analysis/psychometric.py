@@ -13,15 +13,15 @@ from earbench.analysis.psychometric_curves import Group, describe, estimate_all
 from earbench.analysis.psychometric_posterior import Counts, Recipe
 from earbench.analysis.psychometric_result import Thresholds, beside, spoken
 from earbench.analysis.psychometric_tracks import ReplayedTrack, replay_tracks
-from earbench.analysis.result import origin_of
+from earbench.analysis.result import MOST_SPOKEN, origin_of
 from earbench.core.sigmoid import from_axis, to_axis
+from earbench.core.units import with_unit
 from earbench.design import Experiment
 from earbench.design.thresholds import define_threshold
 from earbench.models.psychometric import Psychometric
 from earbench.store.tables import Table
 
 _CRITERION_TASKS = ("yes-no", "same-different")
-_MOST_SPOKEN = 12  # Conditions.
 
 
 @dataclass(frozen=True)
@@ -66,15 +66,18 @@ class PsychometricFit(Thresholds):
 
     def summary(self) -> list[str]:
         paragraphs = [self.opening()]
-        results = [(a.by, spoken(a.interval) or f"none, as {a.problem}") for a in self.averages()]
+        results = [(a.by, spoken(a.interval), a.problem) for a in self.averages()]
         what = f"Over listeners, the {self.average_name}"
-        if not results:
-            results = [(g.by, spoken(g.threshold) or "not bounded") for g in self.groups]
-            what = "The threshold"
-        if len(results) <= _MOST_SPOKEN:
-            told = (f"with {describe(by)}, {text}" if by else text for by, text in results)
-            within = f", in {self.unit}," if self.unit else ""
-            paragraphs.append(f"{what}{within} is{':' * bool(results[0][0])} {'; '.join(told)}.")
+        if not results:  # `doubts` gives each one's cause.
+            results, what = [(g.by, spoken(g.threshold), "") for g in self.groups], "The threshold"
+        if len(results) <= MOST_SPOKEN:
+            told = (
+                (f"{numbers} {self.unit}".rstrip() if numbers else "unknown")
+                + f" for {describe(by)}" * bool(by)
+                + f", as {problem}" * bool(problem)
+                for by, numbers, problem in results
+            )
+            paragraphs.append(f"{what} is {'; '.join(told)}.")
         if held := sum(bool(track.outcome.limit) for track in self.tracks):
             paragraphs.append(
                 f"{held} of {len(self.tracks)} tracks were held at a limit of Δ, which the level "
@@ -83,12 +86,14 @@ class PsychometricFit(Thresholds):
         return paragraphs + self.doubts() + self.notes
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        tables = {"Tracks": self.track_table()} if self.tracks else {}
+        tables = {"Tracks": self._shown_tracks()} if self.tracks else {}
         tables["Thresholds"] = self.shown(self.groups)
         if averages := self.averages():
             columns = {
                 "listeners": [average.listeners for average in averages],
-                self.average_name: [spoken(a.interval) or a.problem for a in averages],
+                with_unit(self.average_name, self.unit): [
+                    spoken(a.interval) or a.problem for a in averages
+                ],
             }
             tables["Over listeners"] = beside(averages, pd.DataFrame(columns))
         return tables
@@ -97,6 +102,17 @@ class PsychometricFit(Thresholds):
         """Each track's own estimate: the mean of its reversals, or QUEST+'s posterior mean."""
         facts = pd.DataFrame([track.facts() for track in self.tracks])
         return beside(self.tracks, facts.astype({"threshold": float, "sd": float}))
+
+    def _shown_tracks(self) -> pd.DataFrame:
+        facts = pd.DataFrame([track.facts() for track in self.tracks])
+        facts["threshold"] = facts.threshold.astype(float)
+        facts["sd"] = [
+            "" if (sd := track.outcome.sd) is None else f"{'×' * (track.scale == 'log')}{sd:.3g}"
+            for track in self.tracks
+        ]
+        unused = [name for name in ("reversals", "problem") if not facts[name].any()]
+        titles = {"threshold": with_unit("threshold", self.unit)}
+        return beside(self.tracks, facts.drop(columns=unused).rename(columns=titles))
 
     def as_json(self) -> dict[str, Any]:
         return super().as_json() | {

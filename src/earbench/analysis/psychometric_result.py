@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from earbench.analysis.psychometric_curves import Group, Interval, describe
-from earbench.core.units import with_unit
+from earbench.core.units import counted, with_unit
 
 _PARAMETERS = ("threshold", "width", "guess", "lapse")
 _MOST_NAMED = 10
@@ -39,9 +39,9 @@ class Thresholds:
         recipes = [group.recipe for group in self.groups]
         at = " or ".join(f"{p:.1%}" for p in sorted({recipe.at for recipe in recipes}))
         scales = " or ".join(sorted({recipe.scale for recipe in recipes}))
-        trials = sum(group.counts.trials.sum() for group in self.groups)
+        trials = counted(int(sum(group.counts.trials.sum() for group in self.groups)), "trial")
         return (
-            f"Thresholds at {at} correct, from {trials:,.0f} trials and a {curve_name(self)} curve "
+            f"Thresholds at {at} correct, from {trials} and a {curve_name(self)} curve "
             f"on a {scales} axis. Each is a posterior median with its 95% highest-density interval."
         )
 
@@ -123,8 +123,13 @@ def spoken(interval: Sequence[float]) -> str:
     if math.isnan(middle):
         return ""
     finest = min(high - low, abs(middle) if low * high > 0 else math.inf) or 1.0
-    decimals = max(0, 1 - math.floor(math.log10(finest)))
-    return f"{middle:.{decimals}f} ({low:.{decimals}f} to {high:.{decimals}f})"
+
+    def written(value: float) -> str:
+        # On a log axis, a lower end can be far smaller than the rest, and must not read as 0.
+        step = min(finest, abs(value)) if low * high > 0 else finest
+        return f"{value:z.{max(0, 1 - math.floor(math.log10(step)))}f}"
+
+    return f"{written(middle)} ({written(low)} to {written(high)})"
 
 
 def _width(group: Group) -> str:

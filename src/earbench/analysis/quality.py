@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from earbench.analysis._columns import read_deltas, read_responses, without_practice
 from earbench.core.errors import EarbenchError
 from earbench.design import Experiment
 from earbench.sdt.estimates import proportion
@@ -51,7 +52,7 @@ class Quality:
 
 
 def data_quality(table: Table, experiment: Experiment) -> Quality:
-    trials = _trials(table, experiment)
+    trials = _trials(without_practice(table, []), experiment)
     listeners = trials.groupby("listener", sort=False).size().to_frame("trials")
     blocks = pd.DataFrame()
     if trials.rt.notna().any():
@@ -75,18 +76,21 @@ def _trials(table: Table, experiment: Experiment) -> pd.DataFrame:
             return table.numbers(name, unit=unit, empty=True)
         return np.full(len(table), np.nan)
 
-    delta, correct, response = numbers("delta"), numbers("correct"), numbers("response")
+    delta, correct = read_deltas(table, experiment), numbers("correct")
+    if np.isnan(correct).all():
+        answer, response = numbers("answer"), numbers("response")
+        correct = np.where(np.isnan(answer + response), np.nan, answer == response)
     if all(condition.paradigm.signed for condition in experiment.conditions):
-        if np.isnan(correct).all() and not np.isnan(response).all():
-            second = response == (1 if (response == 0).any() else 2)
-            correct = np.where(np.isnan(response), np.nan, second == (delta > 0))
+        if np.isnan(correct).all():
+            with suppress(EarbenchError):
+                correct = 1.0 * (read_responses(table, delta, []) == (delta > 0))
         correct[delta == 0] = np.nan
     if not np.isin(correct[~np.isnan(correct)], (0, 1)).all():
         correct[:] = np.nan
     factors = [table.text(name) for name in experiment.factors if table.has(name)]
-    trials = pd.DataFrame(
+    return pd.DataFrame(
         {
-            "listener": table.text("listener") if table.has("listener") else "all",
+            "listener": table.text("listener"),
             "condition": pd.MultiIndex.from_arrays(factors).factorize()[0] if factors else 0,
             "ease": delta if experiment.conditions[0].vary.sets else np.abs(delta),
             "correct": correct,
@@ -94,7 +98,6 @@ def _trials(table: Table, experiment: Experiment) -> pd.DataFrame:
             "rt": numbers("rt", "s"),
         }
     )
-    return trials[trials.block != 0]
 
 
 def _easiest(scored: pd.DataFrame) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import pandas as pd
 from earbench.store.tables import Table
 
 NOT_CONVERGED = "THE FIT DID NOT CONVERGE, so its numbers must not be reported"
+MOST_SPOKEN = 12  # A summary leaves more results than this to the tables.
 _ORIGINS = ("real", "simulated", "demo")
 
 

@@ -13,7 +13,6 @@ from earbench.design.frozen import find_study, frozen_versions, with_model_of
 from earbench.store.columns import COLUMNS
 from earbench.store.events import Answered
 from earbench.store.log import Log
-from earbench.store.records import Origin
 from earbench.store.study import Study
 
 _WHOLE_NUMBERS = {"answer": "Int64", "correct": "Int64", "track": "Int64"}
@@ -25,10 +24,6 @@ class StudyTrials:
     experiment: Experiment
     """The frozen protocol, with the model that the experiment file names now."""
     table: pd.DataFrame
-
-    @property
-    def origin(self) -> Origin:
-        return self.study.origin
 
 
 def load_trials(
@@ -50,7 +45,7 @@ def load_trials(
 
 
 def trials(
-    experiment: str | Path,
+    experiment: Experiment | str | Path,
     *,
     simulated: bool = False,
     withdrawn: bool = False,
@@ -61,7 +56,10 @@ def trials(
     >>> trials("perceptual-anchors", simulated=True).condition.unique().tolist()
     ['fixed', 'roved']
     """
-    study = find_study(experiment, simulated=simulated)
+    if isinstance(experiment, Experiment):
+        study = Study(experiment.name, "simulated" if simulated else "real")
+    else:
+        study = find_study(experiment, simulated=simulated)
     logs = kept_logs(study, withdrawn=withdrawn)
     return trial_table(frozen_versions(study), logs, practice=practice)
 

@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from earbench.cli._options import ExperimentName, Simulated, Withdrawn
+from earbench.core.errors import EarbenchError
 
 PANEL = "Researcher"
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".tsv")
 
 
 class Format(StrEnum):
@@ -37,6 +39,9 @@ def command(
     from earbench.store.bundle import Bundle
     from earbench.store.tables import write_csv
 
+    if form is Format.CSV and output and output.suffix.casefold() in _OTHER_FORMATS:
+        cause = "the table is comma-separated text, which this name would hide"
+        raise EarbenchError(cause, file=output, remedy="Give a name that ends in .csv.")
     study = find_study(experiment, simulated=simulated)
     versions = frozen_versions(study)
     table = trial_table(versions, kept_logs(study, withdrawn=withdrawn), practice=practice)

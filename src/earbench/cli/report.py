@@ -13,7 +13,7 @@ from earbench.cli._options import (
     Withdrawn,
     pairs,
 )
-from earbench.cli._output import not_converged, print_origin, print_paragraph
+from earbench.cli._output import not_converged, print_origin, print_paragraph, working
 
 PANEL = "Researcher"
 
@@ -34,16 +34,17 @@ def command(
     """Write the whole analysis as one HTML file, with figures as PDF and tables as CSV."""
     from earbench.report.write import write_report
 
-    report = write_report(
-        experiment,
-        data,
-        output=output,
-        seed=seed,
-        simulated=simulated,
-        withdrawn=withdrawn,
-        columns=pairs(column, "--column"),
-        where=pairs(where, "--where"),
-    )
+    with working("Writing the report"):
+        report = write_report(
+            experiment,
+            data,
+            output=output,
+            seed=seed,
+            simulated=simulated,
+            withdrawn=withdrawn,
+            columns=pairs(column, "--column"),
+            where=pairs(where, "--where"),
+        )
     print_origin(report.fit.origin)
     for paragraph in [*report.warnings, *report.fit.summary()]:
         print_paragraph(paragraph)

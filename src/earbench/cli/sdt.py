@@ -148,7 +148,9 @@ def _show(found: dict[str, "Estimate"], confidence: float, as_json: bool, *, ext
             label = "d′" if name == "dprime" else name
             print(f"{label} {value:.3f} ({100 * confidence:g}% interval {low:.3f} to {high:.3f})")
     if extreme:
-        _note("A score of 0% or 100% was moved by half a trial. It bounds d′ on one side only.")
+        _note(
+            "A score of 0% or 100% was moved by up to half a trial. It bounds d′ on one side only."
+        )
 
 
 def _note(text: str) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from earbench.cli._options import AsJson, Columns, Seed, Where, pairs
-from earbench.cli._output import print_fit
+from earbench.cli._output import print_fit, working
 from earbench.core.errors import EarbenchError
 
 PANEL = "Researcher"
@@ -56,24 +56,25 @@ def command(
     """Fit psychometric functions to any table, and give their thresholds."""
     from earbench.analysis.psychometric_table import threshold
 
-    result = threshold(
-        data,
-        level=level,
-        correct=correct,
-        guess=_guess(guess),
-        total=total,
-        incorrect=incorrect,
-        by=by or (),
-        pool=pool,
-        at=at,
-        curve=curve,
-        scale=scale,
-        lapse=lapse,
-        unsigned=unsigned,
-        seed=seed,
-        columns=pairs(column, "--column"),
-        where=pairs(where, "--where"),
-    )
+    with working("Fitting"):
+        result = threshold(
+            data,
+            level=level,
+            correct=correct,
+            guess=_guess(guess),
+            total=total,
+            incorrect=incorrect,
+            by=by or (),
+            pool=pool,
+            at=at,
+            curve=curve,
+            scale=scale,
+            lapse=lapse,
+            unsigned=unsigned,
+            seed=seed,
+            columns=pairs(column, "--column"),
+            where=pairs(where, "--where"),
+        )
     print_fit(result, as_json=as_json)
 
 

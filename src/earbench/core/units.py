@@ -107,6 +107,10 @@ Days = Annotated[float, Unit("days", "12 months")]
 Number = Annotated[float, BeforeValidator(lambda v: parse_number(v) if isinstance(v, str) else v)]
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def with_unit(name: str, unit: str) -> str:
     """A heading or an axis label, such as "Δ (cents)"."""
     return f"{name} ({unit})" if unit else name

@@ -67,7 +67,9 @@ def methods(fit: DPrimeFit) -> list[str]:
             f"{where} came from proportion correct for an unbiased observer, with the 95% Wilson "
             "interval."
         )
-    sentences.append("Scores of 0% and 100% were moved by half a trial.")
+    sentences.append(
+        "Scores of 0% and 100% were moved by half a trial, or halfway to chance if less."
+    )
     if fit.strategy == "optimal":
         sentences.append(
             "The optimal 4IAX observer was that of Micheyl and Messing (2006), with any rove "

@@ -5,8 +5,10 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from earbench.design.frozen import amendments, frozen_versions
+from earbench.session.hearing import last_screen
 from earbench.session.progress import Progress
 from earbench.store.events import Note, Visit, Voided, Withdrawn
+from earbench.store.hearing import Screened
 from earbench.store.study import ProtocolVersion, Study
 
 
@@ -18,6 +20,7 @@ class Attendance:
     voided: Counter[str]
     """By cause."""
     notes: list[Note]
+    screen: Screened | None
 
 
 @dataclass(frozen=True)
@@ -53,5 +56,6 @@ def read_logbook(study: Study, analysed: Set[str]) -> Logbook:
             visits=log.all(Visit),
             voided=Counter(event.cause for event in log.all(Voided) if event.block > 0),
             notes=log.all(Note),
+            screen=last_screen(log),
         )
     return book

@@ -9,11 +9,12 @@ import pandas as pd
 from earbench.analysis.memory_decay import MemoryFit
 from earbench.analysis.memory_decay.contrasts import Contrast
 from earbench.analysis.memory_decay.result import SENSITIVE
+from earbench.core.units import counted
 from earbench.models.memory_decay import MEANINGS, PARAMETERS
 from earbench.report import _memory_figures as figures
 from earbench.report import style
 from earbench.report.parts import Heading, Listing, Part, Plot
-from earbench.report.wording import counted, joined, number, typeset
+from earbench.report.wording import joined, number, typeset
 
 _ROWS_OF_PANELS = 8
 _MOST_ISIS = 16
@@ -263,6 +264,7 @@ def methods(fit: MemoryFit) -> list[str]:
     ]
     if fit.hypotheses:
         sentences.append(
-            "Bayes factors are Savage–Dickey ratios, graded as in Lee and Wagenmakers (2014)."
+            "Bayes factors are Savage–Dickey ratios, or came from bridge sampling where zero lay "
+            "far from the draws. They are graded as in Lee and Wagenmakers (2014)."
         )
     return sentences

@@ -1,13 +1,23 @@
 """The Methods paragraph, from the frozen protocol and the logs."""
 
+from collections import Counter
 from collections.abc import Iterator
 
+from earbench.core.units import counted
 from earbench.core.version import __version__
 from earbench.design import Experiment
+from earbench.design.sections import Hearing
 from earbench.report.logbook import Logbook
 from earbench.report.protocol import protocol_sentences
-from earbench.report.wording import counted, joined, quantity, spanned
+from earbench.report.wording import joined, quantity, spanned
+from earbench.session.hearing import judge
 from earbench.store.events import Visit
+
+_SCREENS = {
+    "screen": "by a pass-or-fail screen",
+    "audiogram": "by an automatic audiogram",
+    "audiometer": "with a clinical audiometer",
+}
 
 
 def methods_paragraph(
@@ -39,9 +49,7 @@ def _listeners(
             f"{' each' * (count > 1)}; {days})."
         )
     if experiment.hearing and origin == "real":
-        frequencies = joined(map(quantity, experiment.hearing.frequencies))
-        limit = quantity(experiment.hearing.max_level, "dB HL")
-        yield f"The protocol required hearing levels of at most {limit} at {frequencies} Hz."
+        yield from _hearing(experiment.hearing, book)
     if book is None:
         return
     if book.unfinished:
@@ -50,6 +58,26 @@ def _listeners(
         yield f"The analysis leaves out {counted(len(left_out), 'more listener')} who withdrew."
     if kept := book.withdrawn.keys() & book.listeners.keys():
         yield f"The analysis includes {counted(len(kept), 'listener')} who withdrew."
+
+
+def _hearing(criterion: Hearing, book: Logbook | None) -> Iterator[str]:
+    """An amendment can set a criterion that earlier listeners were never screened for."""
+    frequencies = joined(map(quantity, criterion.frequencies))
+    limit = quantity(criterion.max_level, "dB HL")
+    yield f"The protocol required hearing levels of at most {limit} at {frequencies} Hz."
+    if book is None:
+        return
+    outcomes = [(own.screen, judge(own.screen, criterion)[0]) for own in book.listeners.values()]
+    passed = Counter(
+        screen.method for screen, outcome in outcomes if screen and outcome == "passed"
+    )
+    if passed:
+        ways = (f"{counted(n, 'listener')} {_SCREENS[method]}" for method, n in passed.items())
+        yield f"This was confirmed for {joined(ways)}."
+    if failed := sum(outcome == "failed" for _, outcome in outcomes):
+        yield f"The latest screen of {counted(failed, 'listener')} did not meet it."
+    if unknown := len(outcomes) - passed.total() - failed:
+        yield f"For {counted(unknown, 'listener')}, the logs do not show whether it was met."
 
 
 def _apparatus(book: Logbook) -> Iterator[str]:

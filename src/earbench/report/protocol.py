@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from earbench.core.settings import Settings, plain_key
+from earbench.core.units import counted
 from earbench.design import Experiment
 from earbench.design.condition import Condition
 from earbench.design.factors import Factor
 from earbench.procedures.adaptive import Adaptive
 from earbench.procedures.base import Procedure
 from earbench.procedures.staircase import Staircase
-from earbench.report.wording import counted, joined, quantity
+from earbench.report.wording import joined, quantity
 
 Facts = dict[tuple[str, str], str]
 """Phrases, by section and key."""

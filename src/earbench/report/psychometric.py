@@ -63,7 +63,7 @@ def contents(fit: PsychometricFit) -> Iterator[Part]:
             "Each track's own estimate: the mean and SD of its last reversals, or QUEST+'s "
             "posterior mean and SD. On a log axis the mean is geometric, and the SD is a factor."
         )
-        yield Listing("tracks", caption, tables["Tracks"])
+        yield Listing("tracks", caption, tables["Tracks"], fit.track_table())
 
 
 def methods(fit: PsychometricFit) -> list[str]:
@@ -155,7 +155,10 @@ def _figures(
         if len(conditions) > 1:
             marks = [panel.plot([], [], **style.series(series))[0] for series in sorted(legend)]
             texts = [legend[series] for series in sorted(legend)]
-            figure.legend(marks, texts, loc="outside upper left", ncols=3)
+            names = style.short(", ".join(fit.conditions()[0]), 60)
+            figure.legend(
+                marks, texts, loc="outside upper left", ncols=3, title=names, alignment="left"
+            )
         yield Plot(name, caption, figure)
     if len(pages) > _MOST_FIGURES:
         shown = sum(map(len, pages[:_MOST_FIGURES]))

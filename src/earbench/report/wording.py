@@ -32,10 +32,6 @@ def quantity(value: float, unit: str = "") -> str:
     return f"{digits}{unit}" if unit in ("", "%") else f"{digits} {unit}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def joined(items: Iterable[str], most: int = 30) -> str:
     names = list(items)
     if len(names) > most:

@@ -1,7 +1,7 @@
 """d′ from counts, with confidence intervals.
 
-A count of none or all would give an infinite d′, so the estimate moves it by half a trial. The
-interval comes from the count as it is, and is open on that side.
+A count of none or all would give an infinite d′, so the estimate moves it by half a trial, but
+at most halfway to chance. The interval comes from the count as it is, and is open on that side.
 """
 
 from functools import partial
@@ -49,7 +49,8 @@ def from_correct(
     if np.any(right > trials):
         raise EarbenchError("the count correct is more than the total", remedy="Check both.")
     convert = partial(dprime, paradigm, strategy=strategy, m=m, rove=rove)
-    return Estimate(*map(convert, proportion(right, trials, confidence)))
+    chance = Observer.named(paradigm, strategy, m).chance
+    return Estimate(*map(convert, proportion(right, trials, confidence, chance)))
 
 
 def from_hits(
@@ -96,15 +97,22 @@ def from_hits(
     )
 
 
-def proportion(count: Floats, total: Floats, confidence: float = 0.95) -> Estimate:
-    """A proportion kept half a trial from 0 and 1, and Wilson's interval."""
+def proportion(
+    count: Floats, total: Floats, confidence: float = 0.95, chance: float = 0.5
+) -> Estimate:
+    """A proportion kept from 0 and 1, and Wilson's interval."""
     if np.any(total == 0):
         raise EarbenchError("a proportion needs at least one trial", remedy="Check the counts.")
     checked(confidence, "the confidence", 0.5, 1 - 1e-9, "Give it from 0.5 to below 1, like 0.95.")
     z = probit((1 + confidence) / 2)
     reach = z * np.sqrt(count * (total - count) / total + z * z / 4)
     low, high = ((count + z * z / 2 + side * reach) / (total + z * z) for side in (-1, 1))
-    value = np.clip(count, 0.5, total - 0.5) / total
+    # Half of very few trials would take the score to chance, or beyond it.
+    value = np.select(
+        [count == 0, count == total],
+        [np.minimum(0.5 / total, chance / 2), np.maximum(1 - 0.5 / total, (1 + chance) / 2)],
+        count / total,
+    )[()]
     return Estimate(
         value,
         np.where(count == 0, 0.0, np.minimum(low, value)),

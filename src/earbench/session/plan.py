@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from earbench.core.units import spoken_duration
+from earbench.core.units import counted, spoken_duration
 from earbench.design import Experiment
 from earbench.design.rig import DEFAULT_CEILING, USUAL_RATE, RigFile
 from earbench.session.dose import check_dose, spoken_dose, visit_dose
@@ -27,7 +27,7 @@ def describe_plan(experiment: Experiment, rig: RigFile | None = None) -> Iterato
         yield f"{number:5}  {trials:6}  {time:12}  {experiment.describe(levels)}"
     yield "This order is an example: each listener has their own."
     yield ""
-    yield f"Per listener: {len(order):,} blocks, {experiment.expected_trials:,} trials."
+    yield f"Per listener: {counted(len(order), 'block')}, {experiment.expected_trials:,} trials."
     yield f"Expected duration: {spoken_duration(seconds)}, with short breaks."
     if length := experiment.conditions[0].timing.visit_length:
         visits = math.ceil(seconds / length)
