@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 from support import earbench
 
-from earbench import EarbenchError, fit, simulate, trials, write_report
+from earbench import EarbenchError, fit, load_experiment, simulate, trials, write_report
 from earbench.analysis.psychometric_result import spoken
+from earbench.design.frozen import amend
+from earbench.store.study import Study
 
 TONE = "stimulus: {kind: tone, frequency: 1 kHz, duration: 20 ms, ramp: 5 ms, level: 60 dB SPL}\n"
 AUDIOGRAM = f"""{TONE}
@@ -123,3 +125,27 @@ def test_settings_that_do_not_suit_the_design_are_refused(study, extra, message)
 def test_a_small_lower_end_does_not_read_as_zero():
     assert spoken((12.2, 0.0413, 3583.4)) == "12 (0.041 to 3583)"
     assert spoken((-0.01, -3.04, 2.96)) == "0.0 (-3.0 to 3.0)"
+
+
+def test_levels_are_found_however_their_text_is_stored(study):
+    # macOS stores an accent apart from its letter, as in a name that is pasted from a file's.
+    levels = ["e\u0301", " b ", "'=x"]
+    text = PITCH + "paradigm: {kind: m-afc, m: 2}\nmodel: {kind: d-prime}\n"
+    text += "procedure: {kind: quest-plus, min: 0, max: 200, trials: 2}\n"
+    text += "factors: {word: {sets: text.block, levels: LEVELS}}\nsimulate: {spread: 0}"
+    truths = study(text.replace("LEVELS", json.dumps(levels)), 1)
+    assert truths["S01"]["threshold"] == 100  # Half the largest Δ.
+    assert set(fit("study.yaml", simulated=True).cells.condition) == {0, 1, 2}
+    with pytest.raises(EarbenchError, match="differ only in letter case"):
+        study(text.replace("LEVELS", "[a, A]"), 1)
+
+
+def test_tracks_from_before_an_amendment_keep_their_results(study):
+    study(AUDIOGRAM.replace("reversals: 24", "reversals: 8"), 1)
+    before = fit("study.yaml", simulated=True).track_table()
+    text = Path("study.yaml").read_text(encoding="utf-8")
+    Path("study.yaml").write_text(text.replace("[8, 2]", "[5, 1]"), encoding="utf-8")
+    amend(Study("study", "simulated"), load_experiment("study.yaml"), "finer steps")
+    after = fit("study.yaml", simulated=True).track_table()
+    assert after.threshold.count() == after.problem.str.contains("upper limit").sum() == 2
+    pd.testing.assert_frame_equal(after, before)

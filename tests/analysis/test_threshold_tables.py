@@ -236,3 +236,10 @@ def test_bad_input_is_named(changes, message):
     table = counts(rising()).assign(dB=LEVELS - 20, empty="")
     with pytest.raises(EarbenchError, match=message):
         threshold(table, **{**COUNTS, "guess": 0.5, **changes})
+
+
+def test_ids_with_leading_zeros_stay_apart_and_merged_spellings_are_told():
+    rows = pd.DataFrame({"id": ["007", "7", "1.1", "1.10"], "level": 1, "correct": 1})
+    result = threshold(rows, level="level", correct="correct", guess=0.5, by="id")
+    assert list(result.thresholds.id) == ["007", "7", "1.1"]
+    assert "1.1 and 1.10 are one group" in result.notes[0]

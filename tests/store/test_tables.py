@@ -175,3 +175,7 @@ def test_any_text_gives_a_table_or_one_clear_error(read, text):
         for name in table.names:
             assert len(table.text(name)) == len(table) > 0
             assert not np.isinf(table.numbers(name, empty=True)).any()
+
+
+def test_a_frames_text_keeps_its_apostrophe():
+    assert Table.from_frame(pd.DataFrame({"listener": ["'=x"]})).text("listener") == ["'=x"]

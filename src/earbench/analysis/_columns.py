@@ -1,16 +1,13 @@
 """Reading the columns of a trial table that all models share."""
 
 import re
-from contextlib import suppress
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from earbench.core.errors import suggest
-from earbench.core.units import parse_quantity
 from earbench.design import Experiment
-from earbench.design.factors import Factor
+from earbench.design.factors import Factor, level_key
 from earbench.inference.density import Array
 from earbench.store.tables import Table
 
@@ -119,17 +116,14 @@ def condition_numbers(table: Table, experiment: Experiment) -> NDArray[np.int64]
 
 def level_numbers(table: Table, name: str, factor: Factor) -> NDArray[np.int64]:
     """Each row's place in `factor.values`."""
-    cells: list[str | float]
-    known: list[str | float]
+    cells: list[str] | list[float]
     if isinstance(factor.values[0], str):
-        cells = [cell.casefold() for cell in table.text(name)]
-        known = [str(value).casefold() for value in factor.values]
+        cells = table.text(name)
     else:
-        unit = ""
-        with suppress(ValueError):
-            unit = parse_quantity(factor.labels[0])[1]
-        cells, known = table.numbers(name, unit=unit).tolist(), factor.values
-    places = pd.Index(known).get_indexer(pd.Index(cells))
+        cells = table.numbers(name, unit=factor.unit).tolist()
+    known = {level_key(value): place for place, value in enumerate(factor.values)}
+    found = {cell: known.get(level_key(cell), -1) for cell in dict.fromkeys(cells)}
+    places = np.array([found[cell] for cell in cells], dtype=np.int64)
     if (places < 0).any():
         row = int(places.argmin())
         cell = table.text(name)[row]

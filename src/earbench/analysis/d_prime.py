@@ -16,6 +16,7 @@ from earbench.design import Experiment
 from earbench.design.condition import Condition
 from earbench.design.distances import rove_spread
 from earbench.models.d_prime import DPrime, strategy_in
+from earbench.procedures.adaptive import Adaptive
 from earbench.sdt.conversions import dprime_in_rove
 from earbench.sdt.estimates import proportion
 from earbench.sdt.observers import NEEDS_STRATEGY, Observer
@@ -129,6 +130,11 @@ class DPrimeFit:
 
     def _ranges(self) -> list[str]:
         """Each condition's d′ at its lowest and highest Δ."""
+        if any(isinstance(each.procedure, Adaptive) for each in self.experiment.conditions):
+            return [
+                "An adaptive track leaves few trials at each Δ, so each d′ is rough. "
+                "The psychometric model gives thresholds from all of them."
+            ]
         means, told = self.means(), []
         for i in np.unique(means.condition):
             own = means[means.condition == i]

@@ -1,13 +1,11 @@
 """What each column of the trial table means."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 import pandas as pd
 
 from earbench.analysis.trials import drawn_columns
-from earbench.core.units import parse_quantity
 from earbench.design import Experiment
 from earbench.design.factors import Factor
 from earbench.store.columns import COLUMNS
@@ -77,8 +75,4 @@ def _factor(factor: Factor) -> Entry:
             for index, label in enumerate(factor.labels)
         }
         return Entry("The level of this factor.", levels=levels)
-    unit = ""
-    if not isinstance(factor.values[0], str):
-        with suppress(ValueError):
-            unit = parse_quantity(factor.labels[0])[1]
-    return Entry(f"The level of this factor, which sets {factor.sets}.", unit)
+    return Entry(f"The level of this factor, which sets {factor.sets}.", factor.unit)

@@ -64,7 +64,7 @@ def threshold(
     right, trials = _counts(table, correct, total, incorrect)
     groups = [
         Group(key, Counts.of(levels[rows], right[rows], trials[rows]), recipe)
-        for key, rows in _grouped(table.where(trials > 0), names, np.flatnonzero(trials))
+        for key, rows in _grouped(table.where(trials > 0), names, np.flatnonzero(trials), notes)
     ]
     groups, populations = estimate_all(groups, pool, seed)
     if any(group.problem == FALLS for group in groups):
@@ -146,7 +146,7 @@ def _refuse(table: Table, name: str, wrong: np.ndarray, cause: str, remedy: str)
 
 
 def _grouped(
-    table: Table, names: Sequence[str], places: np.ndarray
+    table: Table, names: Sequence[str], places: np.ndarray, notes: list[str]
 ) -> list[tuple[dict[str, str], list[int]]]:
     """Each group's values and rows. Spellings that `--where` takes as one value are one group."""
     spelled = []
@@ -157,6 +157,10 @@ def _grouped(
             raise table.error(cells.index(""), name, "the cell is empty", remedy)
         first: dict[object, str] = {}
         usual = {cell: first.setdefault(comparable(cell), cell) for cell in dict.fromkeys(cells)}
+        if other := next((cell for cell in usual if usual[cell] != cell), None):
+            notes.append(
+                f"In '{name}', spellings such as {usual[other]} and {other} are one group."
+            )
         spelled.append([usual[cell] for cell in cells])
     rows: dict[tuple[str, ...], list[int]] = {}
     for place, *key in zip(places.tolist(), *spelled, strict=True):

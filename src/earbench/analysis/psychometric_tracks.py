@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from earbench.analysis._columns import condition_numbers, read_listeners
 from earbench.core.sigmoid import Scale
 from earbench.design import Experiment
+from earbench.design.condition import Condition
 from earbench.inference.density import Array
 from earbench.procedures.adaptive import Adaptive, Outcome
 from earbench.store.tables import Table
@@ -46,25 +47,33 @@ class ReplayedTrack:
 
 def replay_tracks(table: Table, experiment: Experiment) -> list[ReplayedTrack]:
     """None, unless the table has the columns that `earbench export` gives to tracks."""
-    adaptive = any(isinstance(each.procedure, Adaptive) for each in experiment.conditions)
-    if not adaptive or not all(map(table.has, _NEEDED)):
+    versions = [*experiment.earlier, experiment]
+    procedures = (each.procedure for version in versions for each in version.conditions)
+    if not any(isinstance(each, Adaptive) for each in procedures) or not all(
+        map(table.has, _NEEDED)
+    ):
         return []
     trials = pd.DataFrame({name: table.numbers(name, empty=True) for name in (*_NEEDED, "delta")})
     names, listeners = read_listeners(table)
     trials = trials.assign(listener=listeners, condition=condition_numbers(table, experiment))
+    trials["protocol"] = table.numbers("protocol") if experiment.earlier else 1
     trials = trials[trials.block > 0].sort_values("trial", kind="stable")
-    tracks: Any = trials.groupby(["listener", "condition", "block", "track"])
-    return [
-        _replay(experiment, names[listener], place, block, number, rows)
-        for (listener, place, block, number), rows in tracks
-        if isinstance(experiment.conditions[place].procedure, Adaptive)
-    ]
+    # A block keeps the procedure with which it began.
+    trials["protocol"] = trials.groupby(["listener", "block"]).protocol.transform("min")
+    tracks: Any = trials.groupby(["listener", "condition", "block", "track", "protocol"])
+    replayed = []
+    for (listener, place, block, number, protocol), rows in tracks:
+        levels = experiment.conditions[place].levels
+        condition = versions[int(protocol) - 1].condition(levels)
+        if isinstance(condition.procedure, Adaptive):
+            by = {"listener": names[listener], **experiment.labels(levels)}
+            replayed.append(_replay(condition, by, block, number, rows))
+    return replayed
 
 
 def _replay(
-    experiment: Experiment, listener: str, place: int, block: int, number: int, rows: pd.DataFrame
+    condition: Condition, by: dict[str, str], block: int, number: int, rows: pd.DataFrame
 ) -> ReplayedTrack:
-    condition = experiment.conditions[place]
     procedure = condition.procedure
     assert isinstance(procedure, Adaptive)
     levels = np.array([condition.paradigm.size(delta) for delta in rows.delta])
@@ -83,7 +92,6 @@ def _replay(
             )
         elif outcome.threshold is None:
             problem = "unfinished" if track.remaining else "too few reversals"
-    by = {"listener": listener, **experiment.labels(condition.levels)}
     return ReplayedTrack(
         by, int(block), int(number), procedure.axis, levels, correct, limits, outcome, problem
     )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -41,7 +41,8 @@ def load_trials(
             file=study.folder,
             remedy="Run a session first. Withdrawn listeners count with --include-withdrawn.",
         )
-    return StudyTrials(study, with_model_of(versions[-1], experiment), table)
+    latest = with_model_of(versions[-1], experiment)
+    return StudyTrials(study, replace(latest, earlier=tuple(versions[:-1])), table)
 
 
 def trials(

@@ -86,6 +86,8 @@ class Experiment:
     conditions: list[Condition]
     stimuli: Path
     """The folder that its sound files were read from."""
+    earlier: tuple["Experiment", ...] = ()
+    """When a study's logs are analysed, the protocol before each amendment, oldest first."""
 
     @property
     def unit(self) -> str:

@@ -1,5 +1,6 @@
 """Factors, and the order in which a listener meets their levels."""
 
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -15,6 +16,13 @@ from earbench.core.trial import Levels
 from earbench.core.units import parse_number, parse_quantity
 
 SECTIONS = ("stimulus", "vary", "paradigm", "procedure", "timing", "feedback", "text", "practice")
+
+
+def level_key(level: str | float) -> str | float:
+    """A level without what a table or a spreadsheet may change in it."""
+    if not isinstance(level, str):
+        return level
+    return unicodedata.normalize("NFC", level.strip().lstrip("'").casefold())
 
 
 class Factor(Settings):
@@ -38,8 +46,9 @@ class Factor(Settings):
                 "such as `quiet: {stimulus.level: 40 dB SPL}`.",
                 "levels",
             )
-        if len(set(self.values)) < len(self.values):
-            raise SettingError("a level is listed twice. Keep one.", "levels")
+        if len(set(map(level_key, self.values))) < len(self.values):
+            cause = "a level is listed twice, or two differ only in letter case. Keep one."
+            raise SettingError(cause, "levels")
         for index in range(len(self.levels)):
             for target, source in self.changes(index):
                 if (section := plain_key(str(target[0]))) not in SECTIONS:
@@ -60,6 +69,13 @@ class Factor(Settings):
             with suppress(ValueError):
                 return [parse_number(label) for label in self.labels]
         return list(self.labels)
+
+    @property
+    def unit(self) -> str:
+        """The base unit of `values`, if they are quantities."""
+        with suppress(ValueError):
+            return "" if isinstance(self.values[0], str) else parse_quantity(self.labels[0])[1]
+        return ""
 
     def changes(self, index: int) -> list[tuple[KeyPath, KeyPath]]:
         """The keys that a level changes, each with its new value's keys within this factor."""

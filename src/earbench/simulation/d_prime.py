@@ -13,6 +13,7 @@ from earbench.design import Experiment
 from earbench.design.condition import Condition
 from earbench.design.distances import rove_offsets, rove_spread
 from earbench.models.d_prime import DPrime, Strategy, strategy_in
+from earbench.procedures.quest_plus import QuestPlus
 from earbench.sdt import decide
 from earbench.simulation.base import SimulatedListener
 
@@ -73,7 +74,8 @@ def make_listener(experiment: Experiment, rng: np.random.Generator) -> Simulated
             strategy_in(condition.paradigm.kind, strategy)
     except ValueError as error:
         raise experiment.document.error(("simulate", "strategy"), str(error)) from None
-    low, high = first.procedure.span()
+    procedure = first.procedure
+    low, high = procedure.reach() if isinstance(procedure, QuestPlus) else procedure.span()
     own, threshold = rng.normal(0, typical.spread), typical.threshold
     if _in_decibels(first):
         threshold = (low + high) / 2 if threshold is None else threshold

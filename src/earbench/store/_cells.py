@@ -29,8 +29,11 @@ def column_keys(heading: str) -> tuple[str, ...]:
 
 
 def comparable(cell: str) -> str | float:
-    """Equal for cells that differ only in letter case, or in the spelling of a plain number."""
-    match = NUMBER.fullmatch(cell)
+    """Equal for cells that differ only in letter case, or in the spelling of a plain number.
+
+    007 is an ID, and not the same one as 7.
+    """
+    match = None if re.match(r"0\d", cell) else NUMBER.fullmatch(cell)
     return float(_with_point(match[1])) if match and not match[2] else cell.casefold()
 
 

@@ -59,7 +59,7 @@ class Table:
     def text(self, name: str) -> list[str]:
         """A column's cells without the spaces around them. An empty cell is ""."""
         cells = self._columns[self._index(name)]
-        clean = {cell: _clean(cell) for cell in set(cells)}
+        clean = {cell: self._clean(cell) for cell in set(cells)}
         return [clean[cell] for cell in cells]
 
     def numbers(self, name: str, *, unit: str = "", empty: bool = False) -> NDArray[np.float64]:
@@ -116,8 +116,12 @@ class Table:
         columns = tuple(list(compress(column, kept)) for column in self._columns)
         return replace(self, lines=lines, _columns=columns)
 
+    def _clean(self, cell: str) -> str:
+        """Only a file has had its formulas escaped."""
+        return _unescape(cell) if self.file else _tidy(cell)
+
     def _having(self, name: str, value: str) -> list[bool]:
-        cells, wanted = self.text(name), comparable(_clean(value))
+        cells, wanted = self.text(name), comparable(self._clean(value))
         distinct = dict.fromkeys(cells)
         chosen = {c for c in distinct if (c if value == "*" else comparable(c) == wanted)}
         if not chosen:
@@ -155,7 +159,7 @@ def read_table(
     `columns` maps our names to theirs. A file with no header has columns "1", "2" and so on.
     """
     grid = read_grid(Path(path), [*expect, *(columns or {}).values()])
-    names = tuple(map(_clean, grid.headings))
+    names = tuple(map(_unescape, grid.headings))
     lines = np.array(grid.lines, dtype=np.int64)
     table = Table(names, lines, Path(path), names, grid.columns, grid.separator)
     return table.rename(columns or {})
@@ -179,6 +183,10 @@ def _escape(cell: object) -> object:
     return f"'{cell}" if _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell) else cell
 
 
-def _clean(cell: str) -> str:
-    cell = unicodedata.normalize("NFC", cell.strip())
+def _tidy(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell.strip())
+
+
+def _unescape(cell: str) -> str:
+    cell = _tidy(cell)
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
