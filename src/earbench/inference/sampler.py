@@ -20,7 +20,7 @@ _DRAWS_PER_ESS = 4.5  # The first stretch is so long that it usually suffices.
 _FEWEST_DRAWS = 150  # For each chain, as are the next two.
 _FEWEST_MORE = 24
 _MOST_DRAWS = 4000
-_MOST_VALUES = 40_000_000  # Kept in memory.
+_MOST_VALUES = 80_000_000  # Kept in memory.
 _ATTEMPTS = 4
 
 

@@ -22,7 +22,7 @@ from earbench.models.memory_effects import Effects
 from earbench.models.memory_likelihood import Cells, Indexes
 from earbench.store.tables import Table
 
-MOST_PARAMETERS = 3000
+MOST_PARAMETERS = 2000
 MOST_CELLS = 500_000
 _FARTHEST_COVARIATE = 30  # In units of its scale.
 
