@@ -49,7 +49,7 @@ def test_the_validator_passes_the_export_and_fails_a_broken_one(lab, tmp_path):
 
 def test_a_simulated_export_with_a_factor_that_bids_reserves(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_experiment(SMALL.replace("condition", "duration"))
+    write_experiment(SMALL.replace("condition", "duration").replace("roved", "+6 dB"))
     api.simulate("small", 1)
     earbench("export", "small", "--simulated", "--format", "BIDS")
     folder = tmp_path / "results/small.simulated.bids"
@@ -58,7 +58,7 @@ def test_a_simulated_export_with_a_factor_that_bids_reserves(tmp_path, monkeypat
     (path,) = folder.rglob("*_beh.tsv")
     rows = pd.read_csv(path, sep="\t")
     assert set(rows.origin) == {"simulated"}
-    assert set(rows.factor_duration) == {"fixed", "roved"}
+    assert set(rows.factor_duration) == {"fixed", "'+6 dB"}
 
 
 def test_bids_holds_every_trial_and_no_date(lab, monkeypatch):

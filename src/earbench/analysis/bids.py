@@ -14,7 +14,7 @@ from earbench.core.errors import EarbenchError
 from earbench.core.version import __version__
 from earbench.design import Experiment
 from earbench.store.study import FrozenProtocol, Study
-from earbench.store.tables import write_csv
+from earbench.store.tables import escape, write_csv
 
 BIDS_VERSION = "1.10.0"
 
@@ -66,7 +66,7 @@ def bids_files(
         ),
         "participants.json": _json(**{n: _described(meanings[n]) for n in ("listener", "origin")}),
         f"task-{task}_beh.json": _json(
-            **{names.get(name, name): _described(meanings[name]) for name in columns}
+            **{str(escape(names.get(name, name))): _described(meanings[name]) for name in columns}
             | {"TaskName": task, "TaskDescription": title, "Instructions": " / ".join(questions)}
         ),
         "code/protocol.json": _json(
@@ -105,7 +105,8 @@ def _letters(text: str) -> str:
 
 def _described(entry: Entry) -> dict[str, Any]:
     description = entry.description.replace("Empty", "n/a")
-    fields = {"Description": description, "Units": entry.unit, "Levels": entry.levels}
+    levels = {escape(level): meaning for level, meaning in entry.levels.items()}
+    fields = {"Description": description, "Units": entry.unit, "Levels": levels}
     return {name: value for name, value in fields.items() if value}
 
 

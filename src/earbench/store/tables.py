@@ -169,14 +169,15 @@ def write_csv(frame: "pd.DataFrame", *, separator: str = ",", missing: str = "")
     """CSV text in which no cell is a formula: such text gets an apostrophe, which we read off."""
     import pandas as pd
 
-    safe = frame.rename(columns=_escape)
+    safe = frame.rename(columns=escape)
     for name, column in safe.items():
         if not pd.api.types.is_numeric_dtype(column):
-            safe[name] = column.astype(object).map(_escape)
+            safe[name] = column.astype(object).map(escape)
     return safe.to_csv(sep=separator, na_rep=missing, index=False, lineterminator="\n")
 
 
-def _escape(cell: object) -> object:
+def escape(cell: object) -> object:
+    """A cell as `write_csv` writes it."""
     if not isinstance(cell, str):
         return cell
     cell = cell.replace("\r\n", "\n").replace("\r", "\n")  # Python 3.11 would leave a CR unquoted.
