@@ -1,12 +1,26 @@
-"""The loopback check through PortAudio, on a card whose faults the test sets."""
+"""The rig check through PortAudio, on a card whose faults the test sets."""
 
 import json
+import subprocess
 
-from booth import VirtualBooth, in_booth, make_lab
+from booth import VirtualBooth, in_booth, make_lab, until
 from cable import Cable
 from support import earbench
 
 pytestmark = in_booth
+
+
+def test_a_check_that_never_reached_the_sides_is_not_complete(tmp_path):
+    lab = make_lab(tmp_path)
+    with VirtualBooth(lab) as booth:
+        check = booth.start("check", "virtual-rig.yaml", stdin=subprocess.PIPE)
+        check.stdin.write(b"skip\n")
+        check.stdin.close()
+        booth.wait_for("message")
+        until(lambda: booth.press("2") or check.poll() is not None)
+        assert "FAILED keys: the key 1 came as 2" in check.finish(ok=False)
+    (stored,) = lab.glob("*.records/check-*.json")
+    assert not json.loads(stored.read_bytes())["complete"]
 
 
 def test_the_loopback_names_each_fault(tmp_path):

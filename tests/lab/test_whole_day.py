@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import subprocess
 import time
 
@@ -60,11 +61,23 @@ def calibrate(booth, cable):
         ("Type [+].*\n.*response .-60.0", "+"),
         ("response .-50.0", "+"),
         ("response .-40.0", person.meter),
+    ):
+        person.type(question, answer)
+    until(lambda: "linearity" in person.command.output)
+    person.command.send_signal(signal.SIGINT)
+    person.command.finish(ok=False)
+    person = Technician(booth, cable, "calibrate", "booth")
+    for question, answer in (
+        ("broke off .* after reading 1.*knob at 12", "yes"),
+        ("LEFT", ""),
+        ("louder", ""),
         ("linearity", person.meter),
         ("louder", ""),
         ("verification at 70.0", person.meter),
         ("RIGHT", ""),
-        ("right 1000 Hz, response", person.meter),
+        ("right 1000 Hz, response .-60.0", "+"),
+        ("response .-50.0", "+"),
+        ("response .-40.0", person.meter),
         ("5.5 dB below the other ear.*\n.*response", person.meter),
         ("linearity", person.meter),
         ("louder", ""),

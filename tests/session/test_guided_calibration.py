@@ -100,6 +100,20 @@ def test_slips_are_caught_or_can_be_redone(script, message):
     assert message in calibrated(Technician(response, script))
 
 
+def test_readings_that_are_taken_over_are_checked_again():
+    kept = []
+    broken_off = Technician(response, ["+", "+", *[None] * 6], finish=False)
+    with pytest.raises(ScriptOver):
+        GuidedCalibration(rig().rig, [], FACTS, broken_off).run(kept.append)
+    assert len(kept[-1]) == 4
+    turned_up = Technician(lambda *place: response(*place) + 3, [None] * 3, finish=False)
+    resumed = GuidedCalibration(rig().rig, [], FACTS, turned_up)
+    resumed.take_over(kept[-1])
+    with pytest.raises(ScriptOver):
+        resumed.run()
+    assert "It should read 51.0" in turned_up.said[-1]
+
+
 def test_a_changed_response_is_queried():
     old = calibration_of(rig(), lambda *place: response(*place) + 5, FREQUENCIES, volume="12")
     assert "5.0 dB below the last calibration" in calibrated(Technician(response), [old])

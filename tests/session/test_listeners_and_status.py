@@ -1,6 +1,8 @@
 """Screen results, notes, withdrawal, amendment, sound dose and status, without a sound card."""
 
 import signal
+import subprocess
+import sys
 import time
 from datetime import timedelta
 from pathlib import Path
@@ -143,6 +145,25 @@ def test_withdrawal_frees_the_slot_and_keeps_the_data():
     assert len(earbench.trials("study", withdrawn=True)) == 6
     assert "[red]has a� cold" in cli("status", "study")
     assert "Did you mean P0" in cli("note", "study", "P1", "text")
+
+
+def test_control_codes_and_stray_bytes_stay_text():
+    take_part("P01", 1)
+    assert "saved" in cli("note", "study", "P01", "caf\udce9")  # As Latin-1 comes in an argument.
+    assert "caf�" in cli("status", "study")
+    write_experiment(("\nhearing", '\ntitle: "\\e[2J"\nhearing'))
+    assert "\x1b" not in cli("plan", "study")
+    assert "\x1b" not in cli("screen", "study", "P01", "--left", "\x1b[2J", "--right", "0,0")
+
+
+def test_work_goes_on_when_the_output_has_closed():
+    script = "from earbench.lab.terminal import tell; input(); tell('news'); print('more')"
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as process:
+        process.stdout.close()
+        process.stdin.write(b"\n")
+        process.stdin.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
 def test_each_trial_shows_its_version_after_an_amendment():

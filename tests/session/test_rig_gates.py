@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 from rigs import EARS, calibrate, calibration_of, heard, write_rig
-from support import ROOT
+from support import ROOT, earbench
 
 from earbench import EarbenchError
 from earbench.design.earphones import find_retspl, read_couplers
 from earbench.design.rig import load_rig
 from earbench.design.sections import Hearing
-from earbench.session.checks import checked_output, checks_under, meter_ear
+from earbench.session.checks import checked_output, checks_under, meter_ear, reference_gain
 from earbench.session.hearing import HearingScale
 from earbench.session.output import Output
 from earbench.store.check import Check, Finding
@@ -83,6 +83,23 @@ def test_a_failed_test_bars_the_rig_until_that_test_passes():
     store_check(rig, calibration, {"left meter reading": True})
     assert checked_output(rig).calibration == calibration
     assert meter_ear(checks_under(rig, calibration)) == "right"
+
+
+def test_mending_a_faulty_loopback_is_not_drift():
+    def check(gain, passed):
+        finding = Finding(test="loopback distortion", passed=passed, detail="d", remedy="R.")
+        return Check(calibrated=now(), complete=False, findings=[finding], loopback_gain=gain)
+
+    clipping, mended, later = ({"left": gain, "right": gain} for gain in (12.0, 0.0, 0.3))
+    history = [check(clipping, False), check(mended, True), check(later, True)]
+    assert reference_gain(history[:1]) == {}
+    assert reference_gain(history) == mended
+
+
+def test_a_rig_plays_for_one_command_at_a_time():
+    rig = write_rig()
+    with rig.reserved():
+        assert "another earbench command" in earbench("calibrate", "rig.yaml", ok=False).stderr
 
 
 @pytest.mark.parametrize("full_scale", [90, 105, 120])

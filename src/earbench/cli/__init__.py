@@ -59,9 +59,14 @@ def _explain(error: OSError) -> EarbenchError:
 def main() -> None:
     # Our matrices are small: BLAS threads only add start-up time and fight other processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # It was closed, or there is no console.
+            setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115, PTH123
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe would not take Δ or accents.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if isinstance(sys.stdin, io.TextIOWrapper):  # Backspace can leave half of an accented letter.
+        sys.stdin.reconfigure(errors="replace")
     try:
         build_app()(prog_name="earbench")
     except EarbenchError as error:

@@ -9,14 +9,12 @@ from contextlib import AbstractContextManager, nullcontext
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from earbench.core.errors import EarbenchError
+from earbench.core.errors import EarbenchError, printable
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from earbench.analysis.result import Fit
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def print_json(result: Mapping[str, Any]) -> None:
@@ -99,4 +97,4 @@ def not_converged(model: str | None = None) -> EarbenchError:
 def _text(value: object) -> str:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:,.0f}" if abs(value) > 999 else f"{value:.3g}"
-    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", str(value))
+    return re.sub(r"[\t\n]", " ", printable(str(value)))

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from earbench.cli._options import RigName
+from earbench.core.errors import printable
 
 PANEL = "Technician"
 
@@ -28,7 +29,7 @@ def command(
     file = load_rig(rig)
     history = calibrations(file)
     given = {"meter": meter, "coupler": coupler, "volume": volume, "operator": operator}
-    facts = {name: text.strip() for name, text in given.items()}
+    facts = {name: printable(text.strip()) for name, text in given.items()}
     if readings:
         calibration = new_calibration(
             file.rig, read_readings(readings, file.rig.sample_rate), facts
@@ -39,6 +40,7 @@ def command(
 
         calibration = calibrate(file, history, facts)
     path = calibration.save_dated(file.records, "calibration")
+    file.unfinished.unlink(missing_ok=True)
     print(f"Saved {path}.")
 
     from earbench.report.lab_figures import save_response

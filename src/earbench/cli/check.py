@@ -20,6 +20,7 @@ def command(
     """Check the keys, left and right, one level, and whatever a loopback cable shows."""
     from earbench.design.rig import load_rig
     from earbench.lab.check import run_check
+    from earbench.session.checks import checked_output
 
     file = load_rig(rig)
     if failures := run_check(file, loopback_only=loopback, seconds=seconds).failures:
@@ -29,4 +30,6 @@ def command(
             file=file.path,
             remedy=" ".join(finding.remedy for finding in failures),
         )
+    if not loopback:
+        checked_output(file)  # A meter reading that failed earlier may have been skipped now.
     print("The loopback's tests passed." if loopback else "The check passed.")

@@ -22,8 +22,7 @@ def command() -> None:
         }
         lines = {"device": device, "sample_rate": f"{output.default_rate} Hz"}
         print(f"\nUsable: {output}, with {output.channels} channels. For the rig file:\n")
-        print(
-            yaml.safe_dump(
-                lines, sort_keys=False, allow_unicode=True, default_flow_style=None, width=200
-            )
+        text = yaml.safe_dump(
+            lines, sort_keys=False, allow_unicode=True, default_flow_style=None, width=200
         )
+        print(f"{text.rstrip()} # If your experiment names a rate, put that one.\n")

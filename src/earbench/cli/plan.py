@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from earbench.cli._options import ExperimentName
+from earbench.core.errors import printable
 
 PANEL = "Researcher"
 
@@ -19,4 +20,5 @@ def command(
     from earbench.design.rig import load_rig
     from earbench.session.plan import describe_plan
 
-    print("\n".join(describe_plan(load_experiment(experiment), load_rig(rig) if rig else None)))
+    lines = describe_plan(load_experiment(experiment), load_rig(rig) if rig else None)
+    print(printable("\n".join(lines)))

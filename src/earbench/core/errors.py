@@ -1,6 +1,7 @@
 """The one exception that users see."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -22,7 +23,12 @@ class EarbenchError(Exception):
         message = f"{where}: {self.cause}" if where else self.cause
         if not message.endswith((".", "?", "\n")):
             message += "."
-        return f"{message}{'' if message[-1].isspace() else ' '}{self.remedy}".rstrip()
+        return printable(f"{message}{'' if message[-1].isspace() else ' '}{self.remedy}".rstrip())
+
+
+def printable(text: str) -> str:
+    """Without a terminal's control codes, and without bytes that were not text."""
+    return re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text)
 
 
 def suggest(wrong: str, known: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from earbench.core.errors import EarbenchError
+from earbench.core.errors import EarbenchError, printable
 from earbench.core.files import write_whole
 from earbench.core.settings import plain_key
 from earbench.core.units import parse_number, parse_quantity
@@ -85,7 +85,7 @@ def freeze(study: Study, experiment: Experiment) -> list[Experiment]:
 def amend(study: Study, experiment: Experiment, reason: str) -> tuple[int, list[str]]:
     """Record a deliberate change. Returns the new version's number, and what changed."""
     file = experiment.document.file
-    if not reason.strip():
+    if not (reason := printable(reason.strip())):
         raise EarbenchError("an amendment needs a reason", remedy="Give one with --reason.")
     frozen_versions(study)  # Refuses a study that has not begun, before the lock makes its folder.
     with study.lock:

@@ -1,11 +1,15 @@
 """A rig file: one booth's sound card, headphones, screen and level ceiling."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
 
+from filelock import FileLock, Timeout
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from earbench.core.errors import EarbenchError
 from earbench.core.settings import OneOrMore, SettingError, Settings
 from earbench.core.units import Days, DbSpl, Hertz, Unit
 from earbench.design.document import read_document
@@ -102,6 +106,25 @@ class RigFile:
         """The folder of this rig's calibrations and checks."""
         beside = Path("configs") if self.path.parent == BUNDLED / "configs" else self.path.parent
         return beside / f"{self.path.stem}.records"
+
+    @property
+    def unfinished(self) -> Path:
+        """Where a guided calibration keeps its readings until it is saved."""
+        return self.records / "unfinished-calibration.json"
+
+    @contextmanager
+    def reserved(self) -> Iterator[None]:
+        """JACK and Core Audio would mix a second command's sound into a listener's."""
+        with ExitStack() as held:
+            try:
+                held.enter_context(FileLock(self.records / ".lock", timeout=0))
+            except Timeout:
+                cause = "another earbench command is using this rig"
+                remedy = "End that one first. Each booth needs a rig file of its own."
+                raise EarbenchError(cause, file=self.path, remedy=remedy) from None
+            except OSError:
+                pass  # A lab may have made its calibrations read-only.
+            yield
 
 
 def load_rig(name: str | Path) -> RigFile:

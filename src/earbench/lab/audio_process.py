@@ -7,7 +7,6 @@ session has finished or died, the sound fades and this process exits.
 import gc
 import os
 import pickle
-import signal
 import sys
 import threading
 import time
@@ -70,6 +69,9 @@ class _Card:
         try:
             if self._inputs:
                 options["device"] = (_input_index(sounddevice, device), device.index)
+                # Cards seldom record floats themselves, so the input may be converted.
+                recording = exact_settings(sounddevice, device.host_api, any_format=True)
+                options["extra_settings"] = (recording, options["extra_settings"])
                 stream = sounddevice.RawStream(
                     channels=(max(self._inputs), self._channels),
                     dtype=("float32", "int24"),
@@ -139,7 +141,7 @@ def _find(sounddevice: Any, wanted: Open) -> OutputDevice:
 def _input_index(sounddevice: Any, output: OutputDevice) -> int:
     """The card's own inputs. WASAPI lists them apart, with the card's name in brackets."""
     own = sounddevice.query_devices(output.index)
-    card = output.name[output.name.find("(") :] if "(" in output.name else output.name
+    card = own["name"][max(0, own["name"].find("(")) :]
     for device in (own, *sounddevice.query_devices()):
         same_card = device["hostapi"] == own["hostapi"] and card in device["name"]
         if same_card and device["max_input_channels"]:
@@ -164,7 +166,6 @@ def _report_forever(card: _Card, reports: SimpleQueue[Report], pipe: BinaryIO) -
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The session handles Ctrl+C, with a fade.
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Drivers print.
     reports: SimpleQueue[Report] = SimpleQueue()
@@ -187,9 +188,8 @@ def main() -> None:
             else:
                 card.deck.hush()
     finally:
-        closing = threading.Thread(target=card.close, daemon=True)
-        closing.start()
-        closing.join(0.5)  # It hangs if the device has gone.
+        threading.Timer(0.5, os._exit, [0]).start()  # Closing hangs if the device has gone.
+        card.close()  # ASIO and WASAPI drivers belong to the thread that opened them.
         os._exit(0)
 
 

@@ -1,10 +1,11 @@
 """The window and the sound card, watched together."""
 
 import time
+from contextlib import suppress
 
 from earbench.lab import keyboard
 from earbench.lab.keyboard import Press
-from earbench.lab.player import Player
+from earbench.lab.player import AudioFailure, Player
 from earbench.lab.window import Scene, Window
 from earbench.session.loop import Stopped
 
@@ -38,12 +39,15 @@ class Booth:
         if self.stop:
             raise Stopped(self.stop)
 
-    def wait_until(self, moment: float) -> None:
-        while time.perf_counter() < moment and not self.stop:
-            self.look()
+    def take_leave(self, scene: Scene, not_before: float = 0.0) -> None:
+        """The last screen. All is saved and nothing more will play, so any end will do."""
+        with suppress(Stopped, AudioFailure, KeyboardInterrupt):
+            self.wait_for_space(scene, not_before)
 
-    def wait_for_space(self, scene: Scene) -> None:
+    def wait_for_space(self, scene: Scene, not_before: float = 0.0) -> None:
         """Show a screen until space is pressed on it. That also ends a pause."""
+        while time.perf_counter() < not_before and not self.stop:
+            self.look()
         self.raise_if_stopped()
         self.window.prepare(scene)
         self.look()  # Earlier presses do not count.

@@ -10,9 +10,9 @@ from earbench.design.rig import RigFile
 from earbench.lab import keyboard, scenes
 from earbench.lab.booth import Booth
 from earbench.lab.player import Player
-from earbench.lab.terminal import Terminal
+from earbench.lab.terminal import Terminal, tell
 from earbench.lab.window import Scene, Window
-from earbench.session.checks import check_meter, checks_under, meter_ear, side_tone
+from earbench.session.checks import check_meter, checks_under, meter_ear, reference_gain, side_tone
 from earbench.session.loop import Stopped
 from earbench.session.loopback import Loopback, Measured
 from earbench.session.output import Codes, Output
@@ -20,6 +20,7 @@ from earbench.session.preflight import calibrated_output
 from earbench.store.check import Check, Finding
 
 _TITLE = "Rig check"
+_SIDES = "sides"
 _KEYS = {"1": "the key 1", "2": "the key 2", keyboard.SPACE: "the space bar"}
 _KEY_WITHIN = 30.0  # s
 _HEARD = {"1": "on the left", "2": "on the right", "3": "in both ears or in neither"}
@@ -40,7 +41,7 @@ def run_check(rig: RigFile, *, loopback_only: bool, seconds: float) -> Check:
         if not loopback_only:
             for finding in _with_technician(rig, output, meter_ear(earlier)):
                 findings.append(_told(finding))
-            complete = True
+            complete = any(finding.test == _SIDES for finding in findings)  # Bad keys skip it.
     finally:
         check = Check(
             calibrated=output.calibration.time,
@@ -49,12 +50,12 @@ def run_check(rig: RigFile, *, loopback_only: bool, seconds: float) -> Check:
             loopback_gain=measured.gain,
         )
         if findings:
-            print(f"Saved {check.save_dated(rig.records, 'check')}.")
+            tell(f"Saved {check.save_dated(rig.records, 'check')}.")
     return check
 
 
 def _told(finding: Finding) -> Finding:
-    print(f"{'ok' if finding.passed else 'FAILED':6} {finding.test}: {finding.detail}", flush=True)
+    tell(f"{'ok' if finding.passed else 'FAILED':6} {finding.test}: {finding.detail}")
     return finding
 
 
@@ -68,8 +69,7 @@ def _measure_loopback(
         player.play(loopback.codes, time.perf_counter() + 0.3)  # A stream's start may stutter.
         finished = player.wait()
     assert finished.recording is not None
-    reference = next((check.loopback_gain for check in earlier if check.loopback_gain), {})
-    return loopback.measure(finished.recording, finished.dropout, reference)
+    return loopback.measure(finished.recording, finished.dropout, reference_gain(earlier))
 
 
 def _with_technician(rig: RigFile, output: Output, ear: Ear) -> Iterator[Finding]:
@@ -85,7 +85,7 @@ def _with_technician(rig: RigFile, output: Output, ear: Ear) -> Iterator[Finding
         if finding := check_meter(output, ear, Terminal(player)):
             yield finding
         else:
-            print("The level was not read.")
+            tell("The level was not read.")
 
 
 def _check_keys(booth: Booth) -> Finding:
@@ -120,7 +120,7 @@ def _check_sides(booth: Booth, output: Output) -> Finding:
     faults = sorted(heard - {("left", "1"), ("right", "2")})
     detail = ", and ".join(f"the {ear} tone was heard {_HEARD[key]}" for ear, key in faults)
     return Finding(
-        test="sides",
+        test=_SIDES,
         passed=not faults,
         detail=detail or "left is left, and right is right",
         remedy="Check the plugs, the way the headphones are worn, and device.outputs.",

@@ -52,7 +52,7 @@ def list_outputs(sounddevice: Any) -> list[OutputDevice]:
     host_apis = sounddevice.query_hostapis()
     return [
         OutputDevice(
-            name=device["name"].strip(),
+            name=" ".join(device["name"].split()),
             host_api=host_apis[device["hostapi"]]["name"],
             channels=device["max_output_channels"],
             default_rate=round(device["default_samplerate"]),
@@ -84,10 +84,10 @@ def choose_output(outputs: list[OutputDevice], name: str, host_api: str) -> Outp
     raise EarbenchError(cause, remedy=f"{advice}`earbench devices` lists the outputs.")
 
 
-def exact_settings(sounddevice: Any, host_api: str) -> Any:
+def exact_settings(sounddevice: Any, host_api: str, *, any_format: bool = False) -> Any:
     """What keeps the system from resampling, mixing or dropping to 16 bits."""
     if host_api == WASAPI:
-        return sounddevice.WasapiSettings(exclusive=True, explicit_sample_format=True)
+        return sounddevice.WasapiSettings(exclusive=True, explicit_sample_format=not any_format)
     if host_api == "Core Audio":
         return sounddevice.CoreAudioSettings(
             change_device_parameters=True, fail_if_conversion_required=True

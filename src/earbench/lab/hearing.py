@@ -1,7 +1,6 @@
 """A hearing screen or an audiogram in the booth."""
 
 import time
-from contextlib import suppress
 from random import Random
 from typing import Literal
 
@@ -13,8 +12,8 @@ from earbench.design.rig import RigFile
 from earbench.design.text import Text
 from earbench.lab import keyboard, scenes
 from earbench.lab.booth import Booth
-from earbench.lab.participant import MOST_DROPOUTS
-from earbench.lab.player import AudioFailure, Player
+from earbench.lab.player import Player, check_dropouts
+from earbench.lab.terminal import tell
 from earbench.lab.visit import open_window
 from earbench.session.audiometry import WINDOW, Audiometer, Unreliable
 from earbench.session.checks import checked_output
@@ -39,7 +38,7 @@ class _Listener:
         sound = self._scale.sound(ear, frequency, level)
         codes, exposure = self._scale.output.codes(sound), sound.exposure()
         prompt = scenes.message("", text.hearing_prompt)
-        while dropouts < MOST_DROPOUTS:
+        while True:
             if booth.pause:
                 booth.wait_for_space(scenes.message("", text.paused, text.press_space))
             cue, presses = booth.player.play(codes, time.perf_counter() + gap), []
@@ -53,10 +52,7 @@ class _Listener:
                     dropouts += 1
                     break
             booth.raise_if_stopped()
-        raise AudioFailure(
-            f"{MOST_DROPOUTS} tones in a row had a dropout",
-            remedy="Close other programs and run `earbench check`, then run this again.",
-        )
+            check_dropouts(dropouts)
 
 
 def run_screen(
@@ -85,7 +81,7 @@ def run_screen(
                 else audiometer.audiogram(scale.audiogram_frequencies(hearing))
             ):
                 found[level.ear, level.frequency_hz] = level
-                print(describe_level(level, method), flush=True)
+                tell(describe_level(level, method))
         except Unreliable:
             reliable = False
         except (Stopped, KeyboardInterrupt) as stop:
@@ -108,6 +104,5 @@ def run_screen(
         )
         if failure:
             raise failure
-        with suppress(Stopped, AudioFailure):  # The result is saved, and nothing more will play.
-            booth.wait_for_space(scenes.message("", text.hearing_over, text.press_space))
+        booth.take_leave(scenes.message("", text.hearing_over, text.press_space))
     return log

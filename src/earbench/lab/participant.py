@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from earbench.core.trial import Playback, Response, Spoilt, Trial
 from earbench.design.condition import Condition, TrialSound
@@ -11,14 +10,12 @@ from earbench.design.text import Text, fill
 from earbench.lab import scenes
 from earbench.lab.booth import Booth
 from earbench.lab.keyboard import Press
-from earbench.lab.player import AudioFailure, Cue
+from earbench.lab.player import Cue, check_dropouts
 from earbench.lab.window import Scene
 from earbench.session import loop
 from earbench.session.output import Output, checksum
 from earbench.session.progress import Block, Progress
 from earbench.store.events import DROPOUT, Answered, Voided
-
-MOST_DROPOUTS = 10  # in a row
 
 _LEAD_IN = 1.0  # s from the space bar to a trial
 _FEEDBACK_SHARE = 0.6  # of the wait after a response; the listen cue has the rest.
@@ -110,11 +107,7 @@ class Participant(loop.Listener):
         self._feedback_until = max(self._feedback_until, time.perf_counter() + 0.1)
         self._on_logged(event)
         self._dropouts = self._dropouts + 1 if dropout else 0
-        if self._dropouts >= MOST_DROPOUTS:
-            raise AudioFailure(
-                f"{MOST_DROPOUTS} trials in a row had a dropout",
-                remedy="Close other programs and run `earbench check`, then run this again.",
-            )
+        check_dropouts(self._dropouts)
 
     def farewell(self, reason: str) -> None:
         text = self._text
@@ -124,8 +117,8 @@ class Participant(loop.Listener):
             loop.PRACTICE_FAILED: text.practice_failed,
         }
         if reason in words:
-            with suppress(loop.Stopped, AudioFailure):  # All is saved, and nothing more will play.
-                self._wait_for_space(scenes.message("", words[reason], text.press_space))
+            last = scenes.message("", words[reason], text.press_space)
+            self._booth.take_leave(last, not_before=self._feedback_until)
 
     def _watch(self, cue: Cue, rendered: TrialSound, condition: Condition) -> Press | None:
         """Follow one presentation until it is answered and over, or interrupted."""
@@ -167,6 +160,5 @@ class Participant(loop.Listener):
         self._next_trial_at = moment + wait
 
     def _wait_for_space(self, scene: Scene) -> None:
-        self._booth.wait_until(self._feedback_until)
-        self._booth.wait_for_space(scene)
+        self._booth.wait_for_space(scene, not_before=self._feedback_until)
         self._next_trial_at = time.perf_counter() + _LEAD_IN

@@ -5,8 +5,9 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -19,11 +20,20 @@ from earbench.session.output import Codes
 
 _START_WITHIN = 30.0  # s
 _HUNG_AFTER = 1.5  # s without a word; the process speaks ten times a second.
+_MOST_DROPOUTS = 10
 _RESTART = "Check the sound card, then run the same command again."
 
 
 class AudioFailure(EarbenchError):
     """The card could not be opened, or has stopped."""
+
+
+def check_dropouts(in_a_row: int) -> None:
+    if in_a_row >= _MOST_DROPOUTS:
+        raise AudioFailure(
+            f"{in_a_row} sounds in a row had a dropout",
+            remedy="Close other programs and run `earbench check`, then run this again.",
+        )
 
 
 @dataclass
@@ -49,6 +59,9 @@ class Player:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            # Ctrl+C and the closing of the terminal must not reach it: it has to fade out first.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         # Both directions have a thread, so that a hung driver cannot hang the session.
         self._sender = ThreadPoolExecutor(1)
@@ -56,12 +69,13 @@ class Player:
         self._send(wanted)
 
     @classmethod
-    def for_rig(cls, rig: RigFile, inputs: tuple[int, int] | None = None) -> Self:
+    @contextmanager
+    def for_rig(cls, rig: RigFile, inputs: tuple[int, int] | None = None) -> Iterator[Self]:
         device = rig.rig.device
         outputs = device.outputs.left, device.outputs.right
-        return cls(
-            Open(device.name, device.host_api, rig.rig.sample_rate, outputs, inputs), rig.path
-        )
+        wanted = Open(device.name, device.host_api, rig.rig.sample_rate, outputs, inputs)
+        with rig.reserved(), cls(wanted, rig.path) as player:
+            yield player
 
     def __enter__(self) -> Self:
         try:

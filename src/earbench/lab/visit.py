@@ -11,6 +11,7 @@ from earbench.design.rig import RigFile
 from earbench.lab.booth import Booth
 from earbench.lab.participant import Participant
 from earbench.lab.player import Player
+from earbench.lab.terminal import tell
 from earbench.lab.window import Window
 from earbench.session.checks import checked_output
 from earbench.session.dose import DOSE_USED_UP, DoseMeter, check_dose
@@ -40,7 +41,7 @@ def run_visit(experiment: Experiment, listener: str, rig: RigFile, *, new: bool)
             check_new(log, rig.path.stem, new=new)
             if log.enrolment:
                 progress = Progress(versions, log)
-                print(describe_position(progress), flush=True)
+                tell(describe_position(progress))
                 if not progress.block:
                     return
             if DoseMeter(log).used_up:
@@ -56,10 +57,10 @@ def run_visit(experiment: Experiment, listener: str, rig: RigFile, *, new: bool)
             enrol(study, experiment, log)
         progress = Progress(versions, log, output)
         if is_new:
-            print(describe_position(progress), flush=True)
+            tell(describe_position(progress))
         reason = sit(Booth(window, player), output, progress, rig)
-    print(f"Session over: {reason}. Every answered trial is saved in {log.path}.")
-    print(describe_position(progress))
+    tell(f"Session over: {reason}. Every answered trial is saved in {log.path}.")
+    tell(describe_position(progress))
 
 
 def open_window(experiment: Experiment, screen: int = 1) -> Window:
@@ -71,24 +72,20 @@ def sit(booth: Booth, output: Output, progress: Progress, rig: RigFile | None = 
     """Run the session with a person, and return why it ended."""
     live, dose = sys.stdout.isatty(), DoseMeter(progress.log)
 
-    def tell(event: Answered | Voided) -> None:
-        print(
-            _describe_event(progress, event).ljust(79 * live),
-            end="\r" if live else "\n",
-            flush=True,
-        )
+    def follow(event: Answered | Voided) -> None:
+        tell(_describe_event(progress, event).ljust(79 * live), end="\r" if live else "\n")
         dose.add(event)
         if dose.used_up:
             raise Stopped(DOSE_USED_UP)
 
-    participant = Participant(booth, output, progress, tell)
+    participant = Participant(booth, output, progress, follow)
     try:
         reason = run_session(progress, participant, rig, output.calibration)
     except EarbenchError as error:
         error.remedy += " Every answered trial is saved."
         raise
     finally:
-        print(end="\n" * live)
+        tell("", end="\n" * live)
     participant.farewell(VISIT_OVER if reason == DOSE_USED_UP else reason)
     return reason
 

@@ -67,6 +67,10 @@ class Window:
             self._window.close()
             cause = f"the rig asks for screen {screen}, and there are {screens}"
             raise EarbenchError(cause, remedy="Plug it in, or change `screen` in the rig file.")
+        # A flip that waits for the display would delay the keys. On macOS, PsychoPy would also
+        # wait for a signal that never comes before macOS 14, whose API it needs.
+        self._window.winHandle.set_vsync(False)
+        vars(self._window.backend).pop("refreshEventHandlerMacOS", None)
         self._window.mouseVisible = False
         self._window.winHandle.set_caption("earbench")
         self._window.winHandle.push_handlers(on_expose=self._forget_scene)
@@ -106,7 +110,8 @@ class Window:
                 lineColor=None,
                 autoLog=False,
             )
-        width, height = self._window.size
+        # On a Retina display, text is measured in points, and `size` in pixels.
+        width, height = self._window.size / (2 if self._window.useRetina else 1)
         size, widest = item.size, min(item.box[0], 0.95 * width / height)
         while True:
             text = self._visual.TextStim(

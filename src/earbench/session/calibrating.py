@@ -2,13 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from earbench.core.sound import EARS, Ear
 from earbench.design.rig import Rig
 from earbench.session.calibration_tones import START, CalibrationTones
-from earbench.session.meter import Technician, meter_reading
+from earbench.session.meter import Technician, agrees, meter_reading
 from earbench.session.tones import TEST_LEVEL
 from earbench.store.calibration import (
     LINEARITY_TOLERANCE,
@@ -20,7 +20,7 @@ from earbench.store.calibration import (
 _HELP = (
     "Type the meter's reading and Enter. Or type + for 10 dB more, - for 10 dB less, Enter alone "
     "to hear the tone again, `redo` for the last reading, or `redo left 2000` for any other. "
-    "Ctrl+C stops without saving."
+    "After Ctrl+C, the same command can go on from there."
 )
 _REDO = re.compile(r"redo\s*(left|right)?\s*(\d{1,6})?\s*(hz)?")
 _STEP = 10.0  # dB
@@ -59,9 +59,18 @@ class GuidedCalibration:
             )
         ]
 
-    def run(self) -> Calibration:
+    def take_over(self, readings: Iterable[Reading]) -> None:
+        """From a calibration that broke off. Each ear's linearity and verification come again."""
+        for reading in readings:
+            step = _Step("response", reading.ear, round(reading.frequency_hz))
+            if step in self._steps:
+                self._done[step] = self._tones.readings[step.ear, step.frequency] = reading
+
+    def run(self, keep: Callable[[list[Reading]], None] = lambda readings: None) -> Calibration:
+        """`keep` gets the readings that `take_over` would need, whenever they may have changed."""
         self._technician.say(_HELP)
         while True:
+            keep([reading for step, reading in self._done.items() if step.kind == "response"])
             if step := next((step for step in self._steps if step not in self._done), None):
                 self._take(step)
                 continue
@@ -79,7 +88,7 @@ class GuidedCalibration:
         if ear != self._ear:
             ask(f"\nPut the {ear.upper()} earphone on the coupler, and press Enter")
             self._ear = ear
-        if step.kind == "verification" and self._level(step)[0] > self._dbfs:
+        if step.kind != "response" and self._level(step)[0] > self._dbfs:
             ask(f"Press Enter for a louder tone, the {self._level(step)[1]}")
         doubted = None
         while True:
@@ -220,9 +229,5 @@ def _still_telling(
     old = next((each for each in reversed(history) if not each.mismatch(rig.hardware())), None)
     if old is None or old.volume.casefold() == volume.casefold():
         return old
-    question = (
-        f"Has the volume been changed since the calibration of {old.time:%Y-%m-%d}? yes or no"
-    )
-    while (typed := technician.ask(question).casefold()) not in ("yes", "y", "no", "n"):
-        pass
-    return old if typed.startswith("n") else None
+    question = f"Has the volume been changed since the calibration of {old.time:%Y-%m-%d}?"
+    return None if agrees(technician, question) else old

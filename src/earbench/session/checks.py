@@ -62,6 +62,12 @@ def meter_ear(earlier: list[Check]) -> Ear:
     return min(EARS, key=lambda ear: latest.get(_METER.format(ear), (True, -1)))
 
 
+def reference_gain(earlier: list[Check]) -> dict[Ear, float]:
+    """That of the first sound loopback. Mending a faulty one, such as by its gain, is no drift."""
+    sound = (c for c in earlier if not any(f.test.startswith(LOOPBACK) for f in c.failures))
+    return next((check.loopback_gain for check in sound if check.loopback_gain), {})
+
+
 def checks_under(rig: RigFile, calibration: Calibration) -> list[Check]:
     """Oldest first."""
     history = Check.history(rig.records, "check")

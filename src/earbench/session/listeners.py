@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from earbench.core.errors import EarbenchError
+from earbench.core.errors import EarbenchError, printable
 from earbench.design.experiment import Experiment
 from earbench.session.hearing import criterion, judge
 from earbench.store.events import Note, Withdrawn
@@ -59,4 +59,4 @@ def _checked(text: str, what: str) -> str:
     if not 0 < len(text := text.strip()) <= _LONGEST_TEXT:
         cause = f"{what} needs from 1 to {_LONGEST_TEXT:,} characters"
         raise EarbenchError(cause, remedy="Put the text in quotes.")
-    return text
+    return printable(text)

@@ -157,7 +157,7 @@ def _drift(gain: dict[Ear, float], reference: dict[Ear, float]) -> Finding:
     return _finding(
         "level drift",
         all(abs(drift) <= MOST_DRIFT for drift in drifts.values()),
-        f"{changes} since the first check after calibration"
+        f"{changes} since the first good check after calibration"
         if reference
         else "later checks will be compared with this one",
         "Put the volume and the input's gain back where they were, or calibrate again.",

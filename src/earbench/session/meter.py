@@ -5,12 +5,20 @@ from typing import Protocol
 from earbench.core.units import parse_number
 from earbench.session.output import Codes
 
+_AGREES = {"yes": True, "y": True, "no": False, "n": False}
+
 
 class Technician(Protocol):
     def say(self, text: str) -> None: ...
 
     def ask(self, question: str, playing: Codes | None = None) -> str:
         """What they type, without spaces around it. The sound stops when they have."""
+
+
+def agrees(technician: Technician, question: str) -> bool:
+    while (typed := technician.ask(f"{question} yes or no").casefold()) not in _AGREES:
+        pass
+    return _AGREES[typed]
 
 
 def meter_reading(typed: str) -> float | None:

@@ -29,6 +29,14 @@ class Reading(BaseModel):
         return self.measured_db_spl - self.played_dbfs
 
 
+class UnfinishedCalibration(RecordFile):
+    """A guided calibration's readings so far. No session uses them."""
+
+    hardware: dict[str, str]
+    facts: dict[str, str]
+    readings: list[Reading]
+
+
 class Calibration(RecordFile):
     hardware: dict[str, str]
     """The device, channels, rate and headphones that it was made for."""
