@@ -149,3 +149,9 @@ def test_tracks_from_before_an_amendment_keep_their_results(study):
     after = fit("study.yaml", simulated=True).track_table()
     assert after.threshold.count() == after.problem.str.contains("upper limit").sum() == 2
     pd.testing.assert_frame_equal(after, before)
+
+
+def test_too_many_curves_are_refused_before_any_is_fitted():
+    rows = pd.DataFrame({"listener": range(5001), "delta": 2, "correct": 1})
+    with pytest.raises(EarbenchError, match="5,001 curves"):
+        fit("gap-detection", rows)

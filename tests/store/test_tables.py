@@ -179,3 +179,9 @@ def test_any_text_gives_a_table_or_one_clear_error(read, text):
 
 def test_a_frames_text_keeps_its_apostrophe():
     assert Table.from_frame(pd.DataFrame({"listener": ["'=x"]})).text("listener") == ["'=x"]
+
+
+def test_a_table_that_is_too_wide_is_not_taken_for_one_column(tmp_path):
+    (path := tmp_path / "wide.csv").write_text("a," * 2100 + "b\n" + "1," * 2100 + "1", "utf-8")
+    with pytest.raises(EarbenchError, match="at most 2,000 columns"):
+        read_table(path)

@@ -14,6 +14,7 @@ from earbench.inference.density import Array
 from earbench.inference.diagnostics import hdi
 from earbench.procedures.adaptive import Limit
 
+MOST_GROUPS = 5_000
 MOST_POOLED = 200
 # How far an interval may reach beyond the levels, as a share of their range.
 _CAUTION_MARGIN = 0.25
@@ -77,6 +78,9 @@ def estimate_all(
     groups: Sequence[Group], pool: str | None, seed: int
 ) -> tuple[list[Group], list[Group]]:
     """The groups and their populations. Groups that differ only in `pool` share a population."""
+    if len(groups) > MOST_GROUPS:
+        cause = f"there are {len(groups):,} curves to fit, and the limit is {MOST_GROUPS:,}"
+        raise EarbenchError(cause, remedy="Check the columns that group the rows, or use --where.")
     if pool is None:
         return [estimate_alone(group, seed) for group in groups], []
     sets: dict[tuple[str, ...], list[Group]] = {}

@@ -17,7 +17,6 @@ from earbench.inference.density import Array
 from earbench.store._cells import comparable
 from earbench.store.tables import Table, read_table
 
-MOST_GROUPS = 5_000
 _LARGEST_COUNT = 1e9
 _LARGEST_LEVEL = 1e100
 
@@ -165,9 +164,6 @@ def _grouped(
     rows: dict[tuple[str, ...], list[int]] = {}
     for place, *key in zip(places.tolist(), *spelled, strict=True):
         rows.setdefault(tuple(key), []).append(place)
-    if len(rows) > MOST_GROUPS:
-        cause = f"there are {len(rows):,} groups, and the limit is {MOST_GROUPS:,}"
-        raise table.error(None, "", cause, "Check the columns of --by.")
     return [(dict(zip(names, key, strict=True)), own) for key, own in rows.items()]
 
 

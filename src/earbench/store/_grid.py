@@ -46,6 +46,8 @@ def read_grid(path: Path, expect: Sequence[str]) -> Grid:
     top = list(islice(_rows(path, text, separator), _ROWS_SEARCHED))
     if not top:
         raise EarbenchError("the file is empty", file=path, remedy="Check that it was saved.")
+    if max(len(cells) for _, cells in top) > MAX_COLUMNS:
+        raise _too_large(path, f"{MAX_COLUMNS:,} columns")
     start = _find_header(path, top, keys)
     header = top[start][1]
     width = _extent(header)
@@ -99,8 +101,6 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:
     line = 1
     try:
         for row in reader:
-            if len(row) > MAX_COLUMNS:
-                raise _too_large(path, f"{MAX_COLUMNS:,} columns")
             if any(map(str.strip, row)):
                 yield line, row
             line = reader.line_num + 1
