@@ -244,3 +244,8 @@ def test_a_plain_number_has_no_unit():
     Path("study.yaml").write_text(text, encoding="utf-8")
     simulate(study := load_experiment("study.yaml"), 1)
     assert "Δ" in fit(study, trials(study, simulated=True)).tables()["Each listener"]
+
+
+def test_the_json_tells_of_trials_that_are_left_out():
+    table = pd.DataFrame({"listener": "A", "delta": [-20, 0, 20], "response": [1, 1, 2]})
+    assert "at Δ = 0" in fit(experiment("two-interval"), table).as_json()["notes"][0]

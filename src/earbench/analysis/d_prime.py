@@ -121,7 +121,13 @@ class DPrimeFit:
             for row in rows
         ]
         costs = [asdict(cost) for cost in self.rove_costs]
-        return {"strategy": self.strategy, "cells": cells, "rove_costs": costs}
+        return {
+            "strategy": self.strategy,
+            "unit": self.experiment.unit,
+            "cells": cells,
+            "rove_costs": costs,
+            "notes": self.notes,
+        }
 
     def _labelled(self, rows: pd.DataFrame) -> pd.DataFrame:
         names = {i: self.describe(i) for i in rows.condition.unique()}
