@@ -4,7 +4,7 @@ import sys
 from contextlib import ExitStack
 
 from earbench.core.errors import EarbenchError
-from earbench.core.units import spoken_duration
+from earbench.core.units import counted, spoken_duration
 from earbench.design import Experiment
 from earbench.design.frozen import check_unchanged, freeze
 from earbench.design.rig import RigFile
@@ -93,18 +93,14 @@ def sit(booth: Booth, output: Output, progress: Progress, rig: RigFile | None = 
 def describe_position(progress: Progress) -> str:
     assert progress.log.enrolment
     who = f"{progress.log.listener} (slot {progress.log.enrolment.slot})"
+    trials = counted(progress.answered, "trial")
     if not (block := progress.block):
-        return f"{who} has finished, with {progress.answered:,} trials."
-    return (
-        f"{who} has answered {progress.answered:,} trials. Next: trial {block.answered + 1} of "
-        f"block {block.number} of {len(progress.order)}"
-        + (
-            f" ({levels})"
-            if (levels := progress.experiment.describe(block.condition.levels))
-            else ""
-        )
-        + f". Time left: about {spoken_duration(progress.seconds_left())}."
-    )
+        return f"{who} has finished, with {trials}."
+    place = f"trial {block.answered + 1} of block {block.number} of {len(progress.order)}"
+    if levels := progress.experiment.describe(block.condition.levels):
+        place += f" ({levels})"
+    left = spoken_duration(progress.seconds_left())
+    return f"{who} has answered {trials}. Next: {place}. Time left: about {left}."
 
 
 def _describe_event(progress: Progress, event: Answered | Voided) -> str:
