@@ -8,7 +8,6 @@ from contextlib import contextmanager
 import _fitting  # noqa: F401  It puts the tests' helpers on the path.
 import numpy as np
 from Xlib import XK, X
-from Xlib.display import Display
 from Xlib.ext import xtest
 
 
@@ -20,10 +19,6 @@ def tap(display, key):
         xtest.fake_input(display, event, code)
     display.sync()
     return moment
-
-
-def display_of(booth):
-    return Display(booth.env["DISPLAY"])
 
 
 class Ear:

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import soundfile
-from _booth import display_of, tap
+from _booth import tap
 from _fitting import figure
 from booth import VirtualBooth, logged, make_lab
 from labs import RIG, variant
@@ -25,7 +25,7 @@ MINUTES = float(sys.argv[1]) if len(sys.argv) > 1 else 30
 
 def sit(booth):
     """Answer until the time is up. Returns both processes' megabytes, every few seconds."""
-    run, display, memory = booth.start("run", "study", "P01", *RIG, "--new"), display_of(booth), []
+    run, display, memory = booth.start("run", "study", "P01", *RIG, "--new"), booth.display, []
     booth.wait_for("message")
     processes = [parent := psutil.Process(run.pid), *parent.children()]
     end = time.monotonic() + 60 * MINUTES

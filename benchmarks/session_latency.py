@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from _booth import display_of, listening, tap
+from _booth import listening, tap
 from _fitting import figure
 from booth import VirtualBooth, logged, make_lab, until
 from labs import RIG, Scripted, enrolled_log, variant
@@ -69,7 +69,7 @@ def start_up(booth, lab):
 
 def trial_starts(booth, lab, ear):
     variant(lab, {"repeats: 1": "repeats: 30", "0.3 s}": "0.5 s}"})
-    run, display, errors = booth.start("run", "study", "P01", *RIG, "--new"), display_of(booth), []
+    run, display, errors = booth.start("run", "study", "P01", *RIG, "--new"), booth.display, []
     booth.reach_answer()
     for _ in range(40):
         time.sleep(0.2)
@@ -90,7 +90,7 @@ def trial_starts(booth, lab, ear):
 
 def escape(booth, lab, ear):
     variant(lab, {"100 ms": "3 s"}, name="long.yaml")
-    display, delays = display_of(booth), []
+    display, delays = booth.display, []
     for attempt in range(8):
         run = booth.start("run", "long", "P01", *RIG, "--new")
         booth.wait_for("message")

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from PIL import ImageGrab
 from support import EARBENCH, ROOT, earbench
 
 EXAMPLES = ROOT / "tests" / "examples"
+_Z_PIXMAP = 2
 _TOOLS = ("jackd", "jack_capture", "Xvfb", "xdotool")
 
 # Booths take turns, so their tests share one worker.
@@ -122,25 +124,44 @@ class VirtualBooth:
     def press(self, *keys):
         self.xdotool("key", *keys)
 
+    @cached_property
+    def display(self):
+        from Xlib.display import Display  # Linux only, like the booth.
+
+        return Display(self.env["DISPLAY"])
+
     def screenshot(self):
         return ImageGrab.grab(xdisplay=self.env["DISPLAY"])
 
     def screen(self):
         """What shows: none, message (waiting for space), answer, right, wrong or listen."""
-        image = self.screenshot()
-        pixels = np.asarray(image.resize((image.width // 4, image.height // 4), resample=0), int)
-        middle, footer = np.split(pixels, [int(0.75 * len(pixels))])
+        root = self.display.screen().root
+        size = root.get_geometry()
+
+        def row(below_centre):
+            top = round(size.height * (0.5 + below_centre))
+            pixels = root.get_image(0, top, size.width, 1, _Z_PIXMAP, 0xFFFFFF).data
+            pixels = (
+                pixels.encode() if isinstance(pixels, str) else pixels
+            )  # Xlib's way with ASCII.
+            return np.frombuffer(pixels, np.uint8).reshape(-1, 4)[:, 2::-1].astype(int)
+
+        # Three rows of one frame: whole screenshots would take the CPU from the session.
+        self.display.grab_server()
+        footer, keys, symbol = row(0.36), row(0.08), row(-0.08)
+        self.display.ungrab_server()
+        self.display.sync()
 
         def shows(colour, part):
-            return (np.abs(part - colour).max(axis=2) < 12).sum() > 3
+            return (np.abs(part - colour).max(axis=1) < 12).sum() > 3
 
-        if not shows((31, 35, 39), middle):
+        if not shows((31, 35, 39), keys):
             return "none"
         for name, colour, part in (
             ("message", (108, 182, 255), footer),
-            ("answer", (108, 182, 255), middle),
-            ("right", (61, 220, 132), middle),
-            ("wrong", (255, 92, 77), middle),
+            ("answer", (108, 182, 255), keys),
+            ("right", (61, 220, 132), symbol),
+            ("wrong", (255, 92, 77), symbol),
         ):
             if shows(colour, part):
                 return name
@@ -177,16 +198,14 @@ class VirtualBooth:
 
     def close_window(self, window):
         """Send what a window manager sends for the close button or Alt+F4."""
-        from Xlib.display import Display  # Linux only, like the booth.
         from Xlib.protocol.event import ClientMessage
 
-        screen = Display(self.env["DISPLAY"])
+        screen = self.display
         target = screen.create_resource_object("window", int(window))
         protocols, delete = map(screen.intern_atom, ("WM_PROTOCOLS", "WM_DELETE_WINDOW"))
         data = (32, [delete, 0, 0, 0, 0])
         target.send_event(ClientMessage(window=target, client_type=protocols, data=data))
         screen.sync()
-        screen.close()
 
     def unplug(self):
         with suppress(ProcessLookupError):
