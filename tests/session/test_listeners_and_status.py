@@ -226,6 +226,7 @@ def test_guessing_one_key_and_dropouts_are_flagged():
     assert flags_after(3, lambda trial: None) == "3 dropouts in the last 3 presentations"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")
 def test_watch_follows_a_session_until_ctrl_c():
     log = take_part("P01", 15, lambda trial: 2)
     watch = Command(["status", "study", "--watch"])

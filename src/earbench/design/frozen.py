@@ -10,7 +10,7 @@ from earbench.core.errors import EarbenchError, printable
 from earbench.core.files import write_whole
 from earbench.core.settings import plain_key
 from earbench.core.units import parse_number, parse_quantity
-from earbench.design.document import Document, value_at, with_value
+from earbench.design.document import Document
 from earbench.design.experiment import Experiment, build_experiment
 from earbench.design.folders import find_file
 from earbench.store.study import FrozenProtocol, ProtocolVersion, Study
@@ -50,10 +50,8 @@ def frozen_versions(study: Study) -> list[Experiment]:
 
 def with_model_of(frozen: Experiment, current: Experiment) -> Experiment:
     """The frozen protocol, analysed as the experiment file now says."""
-    tree = frozen.document.tree
-    for section in _FREE_SECTIONS:
-        if (value := value_at(current.document.tree, (section,))) is not None:
-            tree = with_value(tree, (section,), value)
+    tree = {k: v for k, v in frozen.document.tree.items() if plain_key(k) not in _FREE_SECTIONS}
+    tree |= {k: v for k, v in current.document.tree.items() if plain_key(k) in _FREE_SECTIONS}
     return build_experiment(frozen.name, replace(current.document, tree=tree), frozen.stimuli)
 
 
