@@ -68,7 +68,7 @@ class DPrimeFit:
         paragraphs = [f"{opening}. Intervals are 95% confidence intervals."]
         paragraphs += [_spoken(cost) for cost in self.rove_costs]
         paragraphs += self._ranges() + self._rove_cautions()
-        if extreme := np.isinf(self.cells[["dprime_low", "dprime_high"]]).any(axis=1).sum():
+        if extreme := (np.isinf(self.cells.dprime_low) | np.isinf(self.cells.dprime_high)).sum():
             paragraphs.append(
                 f"In {extreme} of {len(self.cells)} cells, a score of 0% or 100% was moved by "
                 "up to half a trial, and the interval is open on that side."

@@ -72,7 +72,7 @@ class Chains:
         moved = hmc.transition(self._density, self.mixture, self._state, size, steps, self._rng)
         self._state = moved.state
         if adapt:
-            self._step *= np.exp(moved.acceptance.mean() - self._acceptance)
+            self._step *= float(np.exp(moved.acceptance.mean() - self._acceptance))
             self._step = min(self._step, self._duration / 2)
         return moved
 

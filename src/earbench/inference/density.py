@@ -42,13 +42,16 @@ class Gaussian:
         return squares(self._inverse.astype(float))
 
     def colour(self, white: Array) -> Array:
-        return self.mean + white.astype(np.float32) @ self._single
+        points: Array = self.mean + white.astype(np.float32) @ self._single
+        return points
 
     def whiten(self, points: Array) -> Array:
-        return ((points - self.mean).astype(np.float32) @ self._inverse).astype(float)
+        white: Array = (points - self.mean).astype(np.float32) @ self._inverse
+        return white.astype(float)
 
     def whiten_gradient(self, gradient: Array) -> Array:
-        return (gradient.astype(np.float32) @ self._single.T).astype(float)
+        white: Array = gradient.astype(np.float32) @ self._single.T
+        return white.astype(float)
 
     def log_density(self, points: Array) -> Array:
         return -squares(self.whiten(points)) / 2 - self.log_normaliser

@@ -119,7 +119,7 @@ def hdi(draws: Array, mass: float = 0.95) -> tuple[Array, Array]:
     inside = int(mass * len(ordered))
     lows, highs = ordered[: len(ordered) - inside], ordered[inside:]
     places = np.arange(len(lows))
-    reach = np.minimum(np.minimum(places, places[::-1]), len(lows) // 4)
+    reach = np.minimum(places, places[::-1]).clip(max=len(lows) // 4)
     sums = np.cumsum(np.insert(highs - lows, 0, 0, axis=0), axis=0)
     widths = ((sums[places + reach + 1] - sums[places - reach]).T / (2 * reach + 1)).T
     best = np.argmin(widths, axis=0, keepdims=True)

@@ -60,7 +60,7 @@ class Evidence:
         some = _about(80, posterior)
         slid = posterior.draws[some] - values[some][..., None] * direction
         # A narrow weight function is safer than a wide one, whose ratios can be unbounded.
-        sd = 0.9 * min(values.std(), np.sqrt(squares(white)))
+        sd = 0.9 * min(float(values.std()), float(np.sqrt(squares(white))))
         weight = -(((values[some] - values.mean()) / sd) ** 2) / 2 - np.log(sd * np.sqrt(2 * np.pi))
         return _log_mean(_heights(self._density, slid) - posterior.log_density[some] + weight)
 

@@ -41,11 +41,11 @@ class Mixture:
 
     def log_terms(self, points: Array) -> Array:
         """Each part's weighted log density, shaped (points, parts)."""
-        return np.stack([part.log_density(points) for part in self.parts], 1) + self.log_weights
+        terms: Array = np.stack([part.log_density(points) for part in self.parts], 1)
+        return terms + self.log_weights
 
     def log_density(self, points: Array) -> Array:
-        total: Array = np.logaddexp.reduce(self.log_terms(points), axis=1)
-        return total
+        return np.asarray(np.logaddexp.reduce(self.log_terms(points), axis=1))
 
     def log_share(self, points: Array, labels: Labels) -> Array | float:
         """log P(label | point)."""

@@ -45,7 +45,7 @@ def find_modes(density: Density, starts: Array) -> list[Mode]:
 
     modes: list[Mode] = []
     for index in np.argsort(-heights):
-        point, height = points[index], heights[index]
+        point, height = np.asarray(points[index]), float(heights[index])
         # A lower peak can be wider, but hardly by this much.
         if height < heights.max() - _NEGLIGIBLE - np.sqrt(len(point)):
             break
@@ -64,7 +64,8 @@ def _shoulders(density: Density, peak: Gaussian) -> Array:
     """
     steps = np.diag(_FAR / np.sqrt(peak.curvature))
     probes = np.concatenate([peak.mean + steps, peak.mean - steps])
-    return probes[np.argsort(-density(probes)[0])[:_SHOULDERS]]
+    highest: Array = probes[np.argsort(-density(probes)[0])[:_SHOULDERS]]
+    return highest
 
 
 def _laplace(density: Density, point: Array, frame: Gaussian) -> Gaussian:

@@ -24,11 +24,11 @@ MEANINGS = {
 PAPER_SD = 0.5**0.5
 
 
-def _logistic(latent: ArrayLike) -> Any:
+def _logistic(latent: Any) -> Any:
     return np.exp(-np.logaddexp(0.0, np.negative(latent)))
 
 
-def _logit(probability: ArrayLike) -> Any:
+def _logit(probability: Any) -> Any:
     return np.log(probability) - np.log1p(np.negative(probability))
 
 

@@ -73,7 +73,15 @@ def interpolated(
     half = slope(nodes[:count])
     values = np.concatenate([half, slope(nodes[count:]) if signed else half[::-1]])
     series = np.polynomial.Chebyshev.fit(nodes, values, 2 * count - 1, domain=[-end, end])
-    return lambda d: np.asarray(origin + d**power * series(np.arcsinh(d / detail)), dtype=float)
+
+    def fitted(d: Floats) -> Floats:
+        # In steps, because mypy takes minutes over NumPy's overloads when they are nested.
+        x: Floats = np.arcsinh(d / detail)
+        slopes = series(x)
+        z = origin + d**power * slopes
+        return np.asarray(z, dtype=float)
+
+    return fitted
 
 
 def solve(rising: Curve, target: Floats, low: float) -> Floats:

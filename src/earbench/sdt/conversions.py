@@ -109,7 +109,7 @@ def _for_each_ratio(
 def _in_groups(
     values: Floats, keys: Floats, curve_at: Callable[[float], Curve], convert: Conversion
 ) -> Floats:
-    result = np.empty(values.shape)
+    result: Floats = np.empty(values.shape)
     for key in np.unique(keys):
         result[keys == key] = convert(curve_at(float(key)), values[keys == key])
     return result[()]  # A single value comes back as a float.

@@ -146,6 +146,7 @@ def _dprime_at(observer: Observer, z_hit: Floats, z_alarm: Floats) -> Floats:
         case "same-different", "differencing":
             criterion = -ROOT2 * probit(cdf(z_alarm) / 2)
             d = solve(lambda d: -same_different_misses(d, criterion), -cdf(-z_hit), 0.0)
-            return np.select([separation <= 0, np.isinf(separation)], [0.0, np.inf], d)[()]
+            d = np.select([separation <= 0, np.isinf(separation)], [0.0, np.inf], d)
+            return d[()]
         case _:  # The score without the bias, if the ROC has unit slope in z.
             return dprime(observer.paradigm, cdf(separation / 2), strategy=observer.strategy)

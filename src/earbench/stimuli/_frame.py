@@ -55,7 +55,7 @@ class Frame:
     def faded(self, carrier: Samples) -> Samples:
         half = self.overhang // 2
         fade = rise(np.arange(half, dtype=float), half)
-        window = np.concatenate([fade, np.ones(len(carrier) - 2 * half), fade[::-1]])
+        window: Samples = np.concatenate([fade, np.ones(len(carrier) - 2 * half), fade[::-1]])
         return carrier * window[:, np.newaxis]
 
     @cached_property

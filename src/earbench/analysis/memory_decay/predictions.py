@@ -79,10 +79,13 @@ def predictive_checks(trials: Trials, draws: Array, rng: np.random.Generator) ->
     def deviance(share: Array) -> Array:
         parts = xlogy(share, share / fitted) + xlogy(1 - share, (1 - share) / (1 - fitted))
         by_listener = np.flatnonzero(np.diff(shown.listener, prepend=-1))
-        return np.add.reduceat(2 * total * parts, by_listener)
+        sums: Array = np.add.reduceat(2 * total * parts, by_listener)
+        return sums
 
     excess = deviance(replicated) - deviance(observed)
-    low, high = np.quantile(replicated, [0.025, 0.975], axis=1, method="nearest")
+    band: Array = np.quantile(replicated, [0.025, 0.975], axis=1, method="nearest")
+    low, high = band
+    fewest, most = np.round(band * total.T)
     inside = (low <= observed[:, 0]) & (observed[:, 0] <= high)
     listeners = pd.DataFrame(
         {
@@ -99,8 +102,8 @@ def predictive_checks(trials: Trials, draws: Array, rng: np.random.Generator) ->
             condition=np.array(effects.conditions)[shown.condition],
             observed=shown.second / shown.trials,
             fitted=fitted.mean(axis=1, dtype=float),
-            low=np.round(low * total[:, 0]) / shown.trials,
-            high=np.round(high * total[:, 0]) / shown.trials,
+            low=fewest / shown.trials,
+            high=most / shown.trials,
         ),
         listeners=listeners,
         r_squared=float(np.median(explained / np.maximum(explained + left, 1e-30))),
