@@ -35,10 +35,10 @@ def is_gone(process):
         return True
 
 
-def test_twenty_kills_lose_and_double_nothing(lab, log):
-    moments = random.Random(20)
+def test_kills_lose_and_double_nothing(lab, log, pytestconfig):
+    moments, kills = random.Random(20), pytestconfig.getoption("kills")
     with VirtualBooth(lab) as booth:
-        for kill in range(20):
+        for kill in range(kills):
             run, before, feedbacks = booth.start(*RUN), len(logged(log, "trial")), 0
             if kill % 2:  # Half the kills fall among the trials, and half anywhere from the start.
                 booth.reach_answer()
@@ -55,7 +55,7 @@ def test_twenty_kills_lose_and_double_nothing(lab, log):
             assert feedbacks <= len(logged(log, "trial")) - before <= feedbacks + 2
             until(lambda left=children: all(map(is_gone, left)), timeout=3, what="no orphan")
     events = logged(log, "trial", "void")
-    assert len(logged(log, "trial")) >= 10
+    assert len(logged(log, "trial")) >= kills // 2
     voids = {index for index, event in enumerate(events) if event["event"] == "void"}
     unbroken = run_scripted(load_experiment(lab / "study.yaml"), voids=voids)
     assert plan_of(events) == plan_of(unbroken)[: len(events)]
