@@ -15,30 +15,31 @@ from _fitting import HERE
 
 STUDY = "perceptual-anchors"
 EXAMPLES = HERE.parent / "tests" / "examples"
-ALONE = "--simulated"
+SIMULATED = "--simulated"
+WIDER_PRIOR = "by: condition, priors: {l: {condition_sd: 2}}"
 LISTENER = f"{STUDY} P01"
 
 # Name, command line, Python, target in seconds at the usual size. {n} is the number of listeners.
 GROWING = [
     ("simulate", f"simulate {STUDY} --listeners {{n}}", "simulate(STUDY, {n})", 5),
-    ("status", f"status {STUDY} {ALONE}", "status(STUDY, simulated=True)", 1.5),
-    ("export", f"export {STUDY} {ALONE} -o trials.csv", "trials(STUDY, simulated=True)", 1.5),
-    ("export --format bids", f"export {STUDY} {ALONE} --format bids", None, None),
+    ("status", f"status {STUDY} {SIMULATED}", "status(STUDY, simulated=True)", 1.5),
+    ("export", f"export {STUDY} {SIMULATED} -o trials.csv", "trials(STUDY, simulated=True)", 1.5),
+    ("export --format bids", f"export {STUDY} {SIMULATED} --format bids", None, None),
     (
         "render",
-        f"render {STUDY} S01 {ALONE}",
+        f"render {STUDY} S01 {SIMULATED}",
         "render(STUDY, 'S01', block=1, trial=1, simulated=True)",
         None,
     ),
-    ("fit", f"fit {STUDY} {ALONE}", "fit(STUDY, simulated=True).contrasts", None),
+    ("fit", f"fit {STUDY} {SIMULATED}", "fit(STUDY, simulated=True).contrasts", None),
     ("fit --data", f"fit {STUDY} --data trials.csv", "fit(STUDY, 'trials.csv').contrasts", None),
     (
         "compare",
-        f"compare {STUDY} by-isi {ALONE}",
-        "compare({{m: earbench.fit(m, 'trials.csv') for m in (STUDY, 'by-isi')}})",
+        f"compare {STUDY} other {SIMULATED}",
+        "compare({{m: earbench.fit(m, 'trials.csv') for m in (STUDY, 'other')}})",
         None,
     ),
-    ("report", f"report {STUDY} {ALONE}", "write_report(STUDY, simulated=True)", 15),
+    ("report", f"report {STUDY} {SIMULATED}", "write_report(STUDY, simulated=True)", 15),
     (
         "threshold",
         "threshold trials.csv --level delta --correct correct --guess 0.5 --unsigned "
@@ -106,7 +107,7 @@ def cell(figures):
 def main():
     Path("readings.csv").write_bytes((EXAMPLES / "readings.csv").read_bytes())
     paper = (HERE.parent / "experiments" / f"{STUDY}.yaml").read_text("utf-8")
-    Path("by-isi.yaml").write_text(paper.replace("by: condition", "by: isi"), "utf-8")
+    Path("other.yaml").write_text(paper.replace("by: condition", WIDER_PRIOR), "utf-8")
     os.environ.pop("DISPLAY", None)
     chosen = [
         row

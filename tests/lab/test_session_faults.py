@@ -41,7 +41,7 @@ def test_kills_lose_and_double_nothing(lab, log, pytestconfig):
         for kill in range(kills):
             run, before, feedbacks = booth.start(*RUN), len(logged(log, "trial")), 0
             if kill % 2:  # Half the kills fall among the trials, and half anywhere from the start.
-                booth.reach_answer()
+                booth.answer("2")
             deadline, last = time.monotonic() + moments.uniform(0, 1.0 if kill % 2 else 2.5), ""
             while time.monotonic() < deadline:
                 screen = booth.screen()
@@ -59,9 +59,8 @@ def test_kills_lose_and_double_nothing(lab, log, pytestconfig):
     voids = {index for index, event in enumerate(events) if event["event"] == "void"}
     unbroken = run_scripted(load_experiment(lab / "study.yaml"), voids=voids)
     assert plan_of(events) == plan_of(unbroken)[: len(events)]
-    assert len(earbench("export", "study", cwd=lab).stdout.splitlines()) == 1 + len(events) - len(
-        voids
-    )
+    _, *rows = earbench("export", "study", cwd=lab).stdout.splitlines()
+    assert len(rows) == len(events) - len(voids)
 
 
 def test_a_lost_card_a_wrong_rate_and_a_full_disk_each_leave_a_log_that_resumes(lab, log):
