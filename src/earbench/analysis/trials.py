@@ -102,8 +102,9 @@ def _listener_table(
     answered = [event for event in log.all(Answered) if (event.event == "practice") == practice]
     if not answered:
         return None
+    rows = list(map(vars, answered))
     logged = COLUMNS.keys() & Answered.model_fields.keys()
-    columns = {name: [getattr(event, name) for event in answered] for name in logged}
+    columns = {name: [row[name] for row in rows] for name in logged}
     columns["time"] = [time.isoformat(timespec="milliseconds") for time in columns["time"]]
     columns["correct"] = [None if c is None else int(c) for c in columns["correct"]]
     try:

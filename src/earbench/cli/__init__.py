@@ -5,6 +5,7 @@ it. A command imports its work inside that function, so that `--help` stays quic
 """
 
 import errno
+import gc
 import importlib
 import io
 import os
@@ -59,6 +60,7 @@ def _explain(error: OSError) -> EarbenchError:
 def main() -> None:
     # Our matrices are small: BLAS threads only add start-up time and fight other processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # Imports and logs make many objects and few cycles.
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # It was closed, or there is no console.
             setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115, PTH123
